@@ -1,0 +1,1 @@
+"""Learners: controllers that are trained first."""

@@ -1,0 +1,1 @@
+"""Planners: controllers that search over routes or sampled futures."""

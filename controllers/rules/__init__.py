@@ -1,0 +1,1 @@
+"""Rules: controllers that decide from the present state alone."""

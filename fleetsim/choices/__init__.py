@@ -1,0 +1,1 @@
+"""A decision as one choice among legal options: what learners and Gymnasium see."""

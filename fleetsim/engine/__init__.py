@@ -1,0 +1,1 @@
+"""What both problems share: state, legs, charging, the two schedulers and the view."""

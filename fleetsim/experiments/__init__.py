@@ -1,0 +1,1 @@
+"""Runs, benchmarks, sweeps and training, with their statistics."""

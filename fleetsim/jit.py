@@ -1,0 +1,67 @@
+"""Numba compilation with a cache that cannot go stale.
+
+Numba checks only a function's own file, so a change in a callee goes unnoticed. Here the cache
+folder is named after the sources of the module and of all that it imports from this package.
+"""
+
+import hashlib
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from importlib.util import resolve_name
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_FROM_IMPORT = re.compile(r"^from ([\w.]+) import", re.MULTILINE)
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first use, and keep the machine code for later processes."""
+    return _jit(function)
+
+
+def inlined(function: Function) -> Function:
+    """As `compiled`, for small functions on the hot path."""
+    return _jit(function, forceinline=True)
+
+
+def _jit(function: Function, **options: bool) -> Function:
+    shared_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(_cache_root() / _source_key(function.__module__))
+    try:
+        jit = numba.njit(cache=True, error_model="numpy", **options)
+        return cast(Function, jit(function))
+    finally:
+        numba.config.CACHE_DIR = shared_folder
+
+
+@cache
+def _cache_root() -> Path:
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path()) / "fleetsim"
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=root).close()
+    except OSError:
+        return Path(tempfile.mkdtemp(prefix="fleetsim-"))
+    return root
+
+
+@cache
+def _source_key(name: str) -> str:
+    module = sys.modules[name]
+    source = Path(module.__file__ or "").read_text(encoding="utf-8")
+    imported = {resolve_name(found, module.__package__) for found in _FROM_IMPORT.findall(source)}
+    imported |= {value.__name__ for value in vars(module).values() if isinstance(value, ModuleType)}
+    # Packages are passed over: they hold no code, and name their own submodules.
+    ours = [
+        n for n in sorted(imported) if n.startswith("fleetsim.") and not hasattr(sys.modules[n], "__path__")
+    ]
+    return hashlib.sha256("".join([source, *map(_source_key, ours)]).encode()).hexdigest()[:16]

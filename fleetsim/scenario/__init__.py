@@ -1,0 +1,1 @@
+"""Settings, tables and benchmark files, turned into one frozen, validated Scenario."""

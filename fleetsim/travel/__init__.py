@@ -1,0 +1,1 @@
+"""Distance, time and energy of a leg."""
