@@ -33,6 +33,9 @@ class Scenario:
     orders: NDArray[np.void] | None = None  # ORDER, by release time and then file order: played as they are
     start: datetime | None = None  # the local date and time of minute 0, where known
     rejected: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["row", "cause"]))
+    source: Any = (
+        None  # the Source that it was loaded from, so that it can be loaded again with other settings
+    )
 
     @property
     def name(self) -> str:
@@ -61,4 +64,4 @@ class Scenario:
         """What a controller may know before a run: all but the order log's rows."""
         if self.orders is None:
             return self
-        return replace(self, orders=self.orders[:0].copy(), rejected=self.rejected.iloc[:0])
+        return replace(self, orders=self.orders[:0].copy(), rejected=self.rejected.iloc[:0], source=None)

@@ -1,6 +1,6 @@
 """The keys of a scenario file, with their defaults and allowed values."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -62,6 +62,7 @@ class ScenarioSettings(Settings):
     demand: DemandSettings = DemandSettings()
     decisions: DecisionSettings = DecisionSettings()
     prices: PriceSettings = PriceSettings()
+    generate: dict[str, Any] | None = None  # checked by the generator, which owns its keys
 
     @property
     def energy_noise(self) -> float:

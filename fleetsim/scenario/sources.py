@@ -1,0 +1,94 @@
+"""Finding a scenario by path or bundled name, and reading its raw settings."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import fleetsim.scenarios
+from fleetsim.errors import InputError, suggestion
+
+BUNDLED = Path(fleetsim.scenarios.__file__).parent
+BENCHMARK_SUFFIXES = (".tsp", ".atsp", ".vrp", ".evrp")
+TABLE_SECTIONS = ("sites", "travel", "fleet", "demand")
+SUITE_CASES = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Settings as the user gave them. A table's `file` may be a pandas frame."""
+
+    label: str  # names the source in messages
+    folder: Path  # relative paths start here
+    raw: Mapping[str, Any]
+
+    def overridden(self, overrides: Mapping[str, Any]) -> "Source":
+        raw = self.raw
+        for key, value in overrides.items():
+            raw = _with_value(raw, key.split("."), value)
+        return Source(self.label, self.folder, raw)
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.parent.name for path in BUNDLED.glob("*/scenario.toml"))
+
+
+def expand_names(sources: Iterable[Any]) -> list[Any]:
+    """The same sources, with each bundled suite's name replaced by the names of its cases."""
+    expanded = []
+    for source in sources:
+        if isinstance(source, str) and _is_suite(source) and not _is_local(Path(source)):
+            expanded += [f"{source}-{case}" for case in range(1, SUITE_CASES + 1)]
+        else:
+            expanded.append(source)
+    return expanded
+
+
+def find_source(source: str | Path | Mapping[str, Any]) -> Source:
+    if isinstance(source, Mapping):
+        return Source("scenario", Path.cwd(), _spelt_out({"name": "scenario", **source}))
+    path, name = Path(source), str(source)
+    if _is_local(path):
+        return _read(path / "scenario.toml" if path.is_dir() else path)
+    if name in bundled_names():
+        return _read(BUNDLED / name / "scenario.toml")
+    suite, _, case = name.rpartition("-")
+    if case.isdecimal() and _is_suite(suite):
+        return _read(BUNDLED / suite / "scenario.toml").overridden({"name": name, "generate.seed": int(case)})
+    raise InputError(
+        f"{name!r} is not a scenario file, a folder with scenario.toml or a bundled scenario. "
+        + suggestion(name, bundled_names())
+    )
+
+
+def _is_local(path: Path) -> bool:
+    return path.is_file() or (path / "scenario.toml").is_file()
+
+
+def _is_suite(name: str) -> bool:
+    return name in bundled_names() and "generate" in _read(BUNDLED / name / "scenario.toml").raw
+
+
+def _read(path: Path) -> Source:
+    if path.suffix.lower() in BENCHMARK_SUFFIXES:
+        from fleetsim.scenario.benchmark_files import read_benchmark
+
+        raw = read_benchmark(path)
+    else:
+        raw = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    name = path.resolve().parent.name if path.name == "scenario.toml" else path.stem
+    return Source(str(path), path.resolve().parent, _spelt_out({"name": name, **raw}))
+
+
+def _spelt_out(raw: Mapping[str, Any]) -> dict[str, Any]:
+    """A frame in place of a section is short for `{"file": frame}`."""
+    return {key: {"file": value} if isinstance(value, pd.DataFrame) else value for key, value in raw.items()}
+
+
+def _with_value(raw: Any, keys: list[str], value: Any) -> dict[str, Any]:
+    section = dict(raw) if isinstance(raw, Mapping) else {}
+    section[keys[0]] = _with_value(section.get(keys[0]), keys[1:], value) if keys[1:] else value
+    return section
