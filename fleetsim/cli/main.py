@@ -1,0 +1,49 @@
+"""The `fleetsim` command. A command's file imports what is slow only when the command runs."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from fleetsim.cli.terminal import say
+from fleetsim.errors import InputError
+
+# Each is the function `command` of the file with its name.
+COMMANDS = ("run", "bench", "sweep", "train", "report", "new", "check", "list", "reproduce")
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for _name in COMMANDS:
+    if find_spec(f"fleetsim.cli.{_name}"):
+        _module = import_module(f"fleetsim.cli.{_name}")
+        app.command(_name)(getattr(_module, "command", None) or getattr(_module, _name))
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"fleetsim {version('fleetsim')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _introduce(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Learn which dispatch or routing policy is best, by how much, and how sure that is.
+
+    Try: fleetsim bench meuth --out results
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="fleetsim")
+    except InputError as error:
+        say(f"Error: {error}", "red", stderr=True)
+        sys.exit(2)

@@ -1,0 +1,78 @@
+"""A results folder. `summary.json` is written last, so a folder without it is unfinished."""
+
+import json
+import platform
+import shutil
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fleetsim.errors import InputError
+
+FORMAT = 1
+SUMMARY = "summary.json"
+STUDY = "study.json"
+MODEL = "model.json"
+# In the order of removal: first what marks a result as whole.
+_FILES = (
+    *(SUMMARY, MODEL, "report.html", "excerpts.json", "requests.csv", "legs.csv", "charges.csv"),
+    *("rejected.csv", "table.csv", "replications.csv", "curves.csv", STUDY),
+)
+_STUDY_FOLDERS = ("pieces", "models")
+
+
+def check_folder(out: str | Path, overwrite: bool = False) -> Path:
+    """Refuse `out` if writing there would replace results unasked. Nothing is changed yet."""
+    folder = Path(out)
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--out {folder} is a file. Name a folder.")
+    found = [name for name in (*_FILES, *_STUDY_FOLDERS) if (folder / name).exists()]
+    if found and not overwrite:
+        raise InputError(
+            f"--out {folder} holds other results ({found[0]}). Name another folder, or add --overwrite."
+        )
+    return folder
+
+
+def claim_folder(out: str | Path, overwrite: bool = False) -> Path:
+    """Make `out`, free of earlier results. Files with other names than ours are left alone."""
+    folder = check_folder(out, overwrite)
+    owned = _STUDY_FOLDERS if (folder / STUDY).exists() else ()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in _FILES:
+            (folder / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write to --out {folder}: {error.strerror}. Name another folder.") from error
+    for name in owned:
+        shutil.rmtree(folder / name, ignore_errors=True)
+    return folder
+
+
+def heading(kind: str) -> dict[str, Any]:
+    """The first keys of every summary."""
+    versions = {name: version(name) for name in ("fleetsim", "numpy", "numba", "simpy")}
+    return {"format": FORMAT, "kind": kind, "versions": versions | {"python": platform.python_version()}}
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {error}. Write the results again.") from error
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    path = folder / SUMMARY
+    if not path.exists() and (folder / STUDY).exists():
+        raise InputError(f"The study in {folder} is unfinished. Give its command again to resume it.")
+    if not path.exists():
+        raise InputError(f"{folder} has no {SUMMARY}. Name a folder that --out wrote to the end.")
+    summary = read_json(path)
+    found = summary.get("format") if isinstance(summary, dict) else None
+    if found != FORMAT:
+        raise InputError(
+            f"{path} has format {found!r}, and this fleetsim reads format {FORMAT}. "
+            "Use the version that wrote it, or write the results again."
+        )
+    return summary
