@@ -1,0 +1,86 @@
+"""Seeded routing cases: customers scattered over a hilly town, with energy from the truck's physics."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import Field
+
+from fleetsim.scenario.settings import ScenarioSettings, Settings
+from fleetsim.travel import physics
+
+WEIGHT_KG = (100, 900)
+PROBABILITY = (0.1, 0.8)
+DETOUR = (1.2, 1.5)  # a road's length over the straight line; it differs by direction
+WAVELENGTH_METRES = (2000, 6000)
+WAVES = 4
+
+
+class GenerateSettings(Settings):
+    """The `[generate]` section."""
+
+    seed: int = Field(1, ge=0)
+    customers: int = Field(10, ge=1, le=2000)
+    known_share: float = Field(0.5, gt=0, le=1)
+    chargers: int = Field(2, ge=0, le=100)
+    side: float = Field(3, gt=0, le=10_000)  # of the square town, in the distance unit
+    relief_metres: float = Field(15, ge=0, le=2000)  # standard deviation of the ground's height
+
+
+def generate_tables(settings: ScenarioSettings) -> dict[str, pd.DataFrame]:
+    """The tables of sites and arcs. They depend on `[generate]` and the truck's physical constants alone."""
+    case = GenerateSettings(**settings.generate or {})
+    rng = np.random.default_rng([case.seed, case.customers])
+    metres = physics.METRES[settings.distance_unit]
+    sites = _sites(case, rng)
+    points = sites[["x", "y"]].to_numpy()
+    sites["elevation"] = (case.relief_metres * _terrain(points * metres, rng)).round(1)
+
+    origins, destinations = np.nonzero(~np.eye(len(sites), dtype=bool))
+    straight = np.linalg.norm(points[origins] - points[destinations], axis=1)
+    distance = (straight * rng.uniform(*DETOUR, len(straight))).round(3)
+    heights, fleet = sites["elevation"].to_numpy(), settings.fleet
+    climb = heights[destinations] - heights[origins]
+    arcs = {
+        "origin": pd.Categorical.from_codes(origins, sites["name"]),
+        "destination": pd.Categorical.from_codes(destinations, sites["name"]),
+        "distance": distance,
+        "alpha": physics.alpha(
+            distance * metres, climb, fleet.rolling_resistance, fleet.efficiency, fleet.recuperation
+        ),
+        "beta": physics.beta(
+            distance * metres, fleet.speed * metres / 3600, fleet.drag_area_m2, fleet.efficiency
+        ),
+    }
+    return {"sites": sites, "travel": pd.DataFrame(arcs)}
+
+
+def _sites(case: GenerateSettings, rng: np.random.Generator) -> pd.DataFrame:
+    customers, chargers = case.customers, case.chargers
+    scattered = rng.uniform(0, case.side, (1 + customers, 2))
+    weights = rng.integers(*WEIGHT_KG, customers, endpoint=True)
+    probabilities = rng.uniform(*PROBABILITY, customers).round(2)
+    probabilities[: max(1, int(case.known_share * customers))] = 1
+    # Chargers stand evenly on a ring, so that no corner of the town is out of their reach.
+    angles = 2 * np.pi * (rng.uniform() + np.linspace(0, 1, chargers, endpoint=False))
+    ring = case.side * (0.5 + 0.25 * np.column_stack([np.cos(angles), np.sin(angles)]))
+    x, y = np.vstack([scattered, ring]).round(3).T
+    return pd.DataFrame(
+        {
+            "name": ["Depot"]
+            + [f"K{number:02}" for number in range(1, customers + 1)]
+            + [f"S{number}" for number in range(1, chargers + 1)],
+            "kind": ["depot"] + ["customer"] * customers + ["charger"] * chargers,
+            "x": x,
+            "y": y,
+            "weight_kg": np.pad(weights, (1, chargers)),
+            "probability": np.pad(probabilities, (1, chargers)),
+        }
+    )
+
+
+def _terrain(points_metres: NDArray[np.float64], rng: np.random.Generator) -> NDArray[np.float64]:
+    """Smooth ground with a deviation of 1: a sum of plane waves."""
+    directions, phases = rng.uniform(0, 2 * np.pi, (2, WAVES))
+    steepness = 2 * np.pi / rng.uniform(*WAVELENGTH_METRES, WAVES)
+    along = points_metres @ np.array([np.cos(directions), np.sin(directions)])
+    return np.sin(along * steepness + phases).sum(axis=1) * np.sqrt(2 / WAVES)
