@@ -11,6 +11,7 @@ _PUBLIC = {
     "train": "experiments.train",
     "reproduce": "experiments.reproduce",
     "check": "experiments.check",
+    "load_results": "experiments.results",
     "load_scenario": "scenario.load",
     "Scenario": "scenario.model",
     "View": "engine.view",

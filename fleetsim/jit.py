@@ -25,22 +25,49 @@ _FROM_IMPORT = re.compile(r"^from ([\w.]+) import", re.MULTILINE)
 
 def compiled(function: Function) -> Function:
     """Compile on first use, and keep the machine code for later processes."""
-    return _jit(function)
+    return _jit(function, forceinline=False, _nrt=True)
 
 
 def inlined(function: Function) -> Function:
     """As `compiled`, for small functions on the hot path."""
-    return _jit(function, forceinline=True)
+    return _jit(function, forceinline=True, _nrt=True)
+
+
+def uncounted(function: Function) -> Function:
+    """As `compiled`, without reference counting, whose atomic operations would outweigh the rules.
+
+    The function cannot allocate, set a struct's field or return an array; it can call one that does.
+    """
+    return _jit(function, forceinline=False, _nrt=False)
+
+
+def uncounted_inline(function: Function) -> Function:
+    """Both `uncounted` and `inlined`."""
+    return _jit(function, forceinline=True, _nrt=False)
+
+
+@cache
+def entry_point(function: Any, *argument_types: Any) -> Callable[..., Any]:
+    """A call that skips Numba's look-up of types, which takes longer than most rules."""
+    return function.compile(argument_types)
 
 
 def _jit(function: Function, **options: bool) -> Function:
     shared_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_cache_root() / _source_key(function.__module__))
     try:
-        jit = numba.njit(cache=True, error_model="numpy", **options)
-        return cast(Function, jit(function))
+        dispatcher = numba.njit(cache=True, error_model="numpy", **options)(function)
     finally:
         numba.config.CACHE_DIR = shared_folder
+    # Left alone, Numba compiles a function again for int32 and for each constant that it is given.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, keywords: template(tuple(map(_widened, args)), keywords)
+    return cast(Function, dispatcher)
+
+
+def _widened(argument: Any) -> Any:
+    argument = numba.types.unliteral(argument)
+    return numba.int64 if argument == numba.int32 else argument
 
 
 @cache

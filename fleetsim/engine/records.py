@@ -14,7 +14,20 @@ def _record(floats: str, integers: str = "", base: np.dtype[np.void] | None = No
 
 
 # A truck's phases. It drives in the six after IDLE, which double as the purposes of legs.
-PHASES = "idle empty loaded reposition charge collect return loading unloading queued charging off".split()
+PHASES = [
+    "idle",
+    "empty",
+    "loaded",
+    "reposition",
+    "charge",
+    "collect",
+    "return",
+    "loading",
+    "unloading",
+    "queued",
+    "charging",
+    "off",
+]
 (IDLE, EMPTY, LOADED, REPOSITION, TO_CHARGER, COLLECT, RETURN, LOADING, UNLOADING, QUEUED, CHARGING, OFF) = (
     range(12)
 )
@@ -24,8 +37,11 @@ PHASES = "idle empty loaded reposition charge collect return loading unloading q
 # free_site, free_at: where and when it will next be idle; for a charge the time is an estimate
 # charge_kwh: in the battery when it last stood at a site; inf without a battery
 # request: the one it is fetching or carrying; in routing, the last of those on board
+# to_charge: its command was to charge, and it has not yet reached a plug
 TRUCK = _record(
-    "since until free_at charge_kwh payload_kg", "phase site target free_site request withdrawn", base=VEHICLE
+    "since until free_at charge_kwh payload_kg",
+    "phase site target free_site request withdrawn to_charge",
+    base=VEHICLE,
 )
 
 # Waiting requests are chained, oldest first, by `older` and `newer`; in routing `older` then chains
@@ -36,10 +52,11 @@ REQUEST = _record("picked_up delivered", "truck older newer", base=ORDER)
 # open_minutes: the integral of (released - delivered) over time, which ends as the total service time
 # penalty_kwh: one full battery for each failure
 # oldest, newest: the ends of the chain of waiting requests; idle, waiting: their counts
-# epoch: legs to a customer that have ended
+# epoch: legs to a customer that have ended; closed: the clock will bring no more requests
+# allowance: commands that may still be given at this instant; observed: rows of `history` that are filled
 CLOCK = _record(
     "now decide_at open_minutes energy_kwh penalty_kwh",
-    "released delivered waiting oldest newest idle epoch failures",
+    "released delivered waiting oldest newest idle epoch failures closed allowance observed",
 )
 
 # The scenario's numbers. horizon: when demand stops; 0 where legs release requests, inf for an order log.
@@ -49,6 +66,16 @@ RULES = _record(
     " due_minutes price_truck_hour price_distance price_kwh",
     "routing depot electric logged request_epochs max_allocations",
 )
+
+# Trucks at a charger's plugs, in its queue, and on their way to it.
+STATION = _record("", "plugged queued heading")
+
+# What no controller sees. end: when demand stops; decided: the instant of the last decision
+# planned, next: the count of drawn requests, and the first not yet released
+# legs, charges, started, timers: rows in use; fruitless: decisions since the last sign of progress
+# real: not a sample; logging: legs and charges are logged
+PROGRESS = _record("end decided", "planned next legs charges started timers fruitless decisions real logging")
+TIMER = _record("time", "truck")
 
 LEG = _record(
     "departed arrived distance payload_kg energy_kwh charge_kwh", "truck origin destination purpose failed"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fleetsim.jit import compiled, inlined
+from fleetsim.jit import compiled, uncounted_inline
 from fleetsim.travel import physics
 
 EARTH_RADIUS_METRES = 6_371_008.8
@@ -72,7 +72,7 @@ def straight_network(
     return Network(points, np.array([terrain], TERRAIN))
 
 
-@inlined
+@uncounted_inline
 def arc_between(
     points: Any, terrain: Any, arcs: Any, origin: int, destination: int
 ) -> tuple[float, float, float, float]:

@@ -1,0 +1,103 @@
+"""Name, before the run, a load that no truck could ever carry."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from fleetsim.dispatch.battery import can_carry, charger_in_reach
+from fleetsim.dispatch.charging import by_way_of_chargers
+from fleetsim.engine.records import NONE
+from fleetsim.engine.start import restart
+from fleetsim.engine.state import state_of
+from fleetsim.errors import InputError
+from fleetsim.jit import compiled
+from fleetsim.scenario.model import Scenario
+from fleetsim.scenario.records import ANY_OTHER_CITY, CITY, ORDER
+
+
+@lru_cache(maxsize=1)
+def require_feasible(scenario: Scenario) -> None:
+    vehicles, names = scenario.vehicles, scenario.site_names
+    if scenario.problem != "dispatch" or not (
+        scenario.electric or np.isfinite(vehicles["capacity_kg"]).all()
+    ):
+        return
+    if scenario.electric and not scenario.sites["plugs"].any():
+        raise InputError(
+            f"{scenario.name}: the trucks have batteries, but no site has plugs. "
+            "Give the sites a `plugs` column, or remove fleet.battery_kwh."
+        )
+    state = state_of(scenario)
+    restart(state, 0)
+    truck = _first_stranded(state) if scenario.electric else NONE
+    if truck != NONE:
+        raise InputError(
+            f"{scenario.name}: truck {truck} starts at {names[vehicles['start'][truck]]}, with no charger within "
+            f"its {vehicles['battery_kwh'][truck]:g} kWh. Add a charger nearby, or raise fleet.battery_kwh."
+        )
+    for loads in _possible_loads(scenario):
+        too_heavy = np.flatnonzero(loads["weight_kg"] > vehicles["capacity_kg"].max())
+        row = (
+            too_heavy[0]
+            if len(too_heavy)
+            else _first_out_of_range(state, loads)
+            if scenario.electric
+            else NONE
+        )
+        if row != NONE:
+            load = loads[row]
+            remedy = (
+                f"the largest truck takes {vehicles['capacity_kg'].max():g} kg. Raise fleet.capacity_kg"
+                if len(too_heavy)
+                else "no battery lasts from a charger in reach, over the trip, to the next charger. "
+                "Raise fleet.battery_kwh, add chargers near both ends"
+            )
+            raise InputError(
+                f"{scenario.name}: no truck could ever carry a load of {load['weight_kg']:g} kg from "
+                f"{names[load['origin']]} to {names[load['destination']]}: {remedy}, or leave the load out."
+            )
+
+
+def _possible_loads(scenario: Scenario) -> Any:
+    """Batches of ORDER rows: the log's, or one for each pair of sites that the model can draw."""
+    if scenario.orders is not None:
+        yield scenario.orders
+    elif scenario.demand is not None:
+        flows, cities = scenario.demand.flows, np.flatnonzero(scenario.sites["kind"] == CITY)
+        fields = ["origin", "destination", "weight_kg"]
+        loads = np.zeros(len(flows), ORDER)
+        loads[fields] = flows[fields]
+        anywhere = loads["destination"] == ANY_OTHER_CITY
+        yield loads[~anywhere]
+        for load in np.unique(loads[anywhere]):
+            spread = np.repeat(load, len(cities) - 1)
+            spread["destination"] = cities[cities != load["origin"]]
+            yield spread
+
+
+@compiled
+def _first_stranded(state: Any) -> int:
+    for number in range(len(state.seen.trucks)):
+        truck = state.seen.trucks[number]
+        if not charger_in_reach(state.seen, number, truck.battery_kwh, truck.site):
+            return number
+    return NONE
+
+
+@compiled
+def _first_out_of_range(state: Any, loads: Any) -> int:
+    """A truck's first full battery does not count: a load must be within range of a charger."""
+    view = state.seen
+    for row in range(len(loads)):
+        for number in range(len(view.trucks)):
+            truck, load = view.trucks[number], loads[row]
+            repeatable = truck.battery_kwh == math.inf or view.sites[truck.site].plugs > 0
+            if repeatable and can_carry(view, number, truck.battery_kwh, truck.site, load):
+                break
+            if by_way_of_chargers(view, number, truck.battery_kwh, truck.site, load)[0] < math.inf:
+                break
+        else:
+            return row
+    return NONE

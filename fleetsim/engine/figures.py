@@ -1,0 +1,117 @@
+"""One replication's figures, from its logs."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from fleetsim.engine.legs import arc
+from fleetsim.engine.records import LOADED
+from fleetsim.jit import compiled, uncounted
+
+
+@compiled
+def measure(state: Any, warmup: float, figures: Any, row: int) -> None:
+    """Fill `figures[row]`, leaving out requests released and legs begun before `warmup`."""
+    view, found = state.seen, figures[row]
+    _measure_requests(state, warmup, np.empty(view.clock.released), found)
+    penalty_kwh = _measure_legs(state, warmup, found)
+    _measure_charges(state, warmup, found)
+    rules = view.rules
+    found.minutes = max(0.0, max(view.clock.now, state.progress.end) - warmup)
+    found.cost = (
+        rules.price_truck_hour * len(view.trucks) * found.minutes / 60
+        + rules.price_distance * found.distance
+        + rules.price_kwh * found.energy_kwh
+    )
+    if rules.routing:
+        found.objective = found.energy_kwh + penalty_kwh
+    else:
+        found.objective = found.service_minutes + rules.energy_weight * found.energy_kwh / found.requests
+    found.decisions, found.seconds = state.progress.decisions, 0.0
+
+
+@uncounted
+def _measure_requests(state: Any, warmup: float, services: Any, found: Any) -> None:
+    view, first, stop = state.seen, 0, state.seen.clock.released
+    while first < stop and view.requests[first].released < warmup:
+        first += 1
+    count, third = stop - first, (stop - first) // 3
+    service = wait = driving = growth = on_time = with_due = backlog = 0.0
+    for place in range(count):
+        request = view.requests[first + place]
+        waited = request.picked_up - request.released
+        services[place] = request.delivered - request.released
+        service += services[place]
+        wait += waited
+        driving += arc(view, request.origin, request.destination)[1]
+        growth += waited * (int(place >= count - third) - int(place < third))
+        with_due += request.due < math.inf
+        on_time += request.delivered <= request.due < math.inf
+        backlog += request.picked_up > state.progress.end
+    fastest = math.inf
+    for number in range(len(view.trucks)):
+        fastest = min(fastest, view.trucks[number].pace)
+    found.requests, found.service_minutes, found.wait_minutes = count, service / count, wait / count
+    found.floor_minutes = (
+        driving * fastest / count + view.rules.loading_minutes + view.rules.unloading_minutes
+    )
+    found.on_time_share, found.backlog, found.wait_growth = (
+        on_time / with_due,
+        backlog / count,
+        growth / third,
+    )
+    found.service_p95_minutes = _quantile(services, count, 0.95) if count else math.nan
+
+
+@uncounted
+def _measure_legs(state: Any, warmup: float, found: Any) -> float:
+    """Returns the penalty for failures."""
+    distance = empty = kwh = penalty_kwh = 0.0
+    for row in range(state.progress.legs):
+        leg = state.legs[row]
+        if leg.departed >= warmup:
+            distance += leg.distance
+            empty += leg.distance * ((leg.purpose != LOADED) & (leg.payload_kg == 0))
+            kwh += leg.energy_kwh
+            if leg.failed:
+                penalty_kwh += state.seen.trucks[leg.truck].battery_kwh
+    found.distance, found.empty_share, found.energy_kwh = distance, empty / distance, kwh
+    found.failed = penalty_kwh > 0
+    return penalty_kwh
+
+
+@uncounted
+def _measure_charges(state: Any, warmup: float, found: Any) -> None:
+    count = wait = 0.0
+    for row in range(state.progress.charges):
+        stop = state.charges[row]
+        if stop.arrived >= warmup:
+            count += 1
+            wait += stop.plugged - stop.arrived
+    found.charges, found.plug_wait_minutes = count, wait / count
+
+
+@uncounted
+def _quantile(values: Any, count: int, share: float) -> float:
+    """As NumPy's, by a heap of the largest values in place: Numba's takes seconds to compile."""
+    rank = share * (count - 1)
+    size = count - int(rank)
+    for place in range(size // 2, -1, -1):
+        _sink(values, size, place, values[place])
+    for place in range(size, count):
+        if values[place] > values[0]:
+            _sink(values, size, 0, values[place])
+    following = values[0] if size == 1 else min(values[1], values[min(2, size - 1)])
+    return values[0] + (rank - int(rank)) * (following - values[0])
+
+
+@uncounted
+def _sink(heap: Any, size: int, place: int, value: float) -> None:
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        child += child + 1 < size and heap[child + 1] < heap[child]
+        if value <= heap[child]:
+            break
+        heap[place], place = heap[child], child
+    heap[place] = value

@@ -1,0 +1,46 @@
+"""A simulation's logs as pandas frames, with sites by name."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fleetsim.engine.records import PHASES
+from fleetsim.engine.simulation import Simulation
+
+
+def request_frame(simulation: Simulation) -> pd.DataFrame:
+    rows = simulation.requests
+    frame = _frame(simulation, rows, "origin destination released picked_up delivered truck weight_kg")
+    frame.insert(0, "id", np.arange(len(rows)))
+    if np.isfinite(rows["due"]).any():
+        frame["due"] = _finite(rows["due"])
+    return frame
+
+
+def leg_frame(simulation: Simulation) -> pd.DataFrame:
+    """By departure, and at one instant in the order of arrival."""
+    rows = simulation.legs
+    order = np.argsort(rows["departed"], kind="stable")
+    columns = "truck origin destination departed arrived purpose distance payload_kg energy_kwh"
+    frame = _frame(simulation, rows, columns, order)
+    frame["purpose"] = pd.Categorical.from_codes(frame["purpose"], PHASES).remove_unused_categories()
+    if simulation.scenario.electric:
+        frame["charge_kwh"] = _finite(rows["charge_kwh"][order])
+        frame["failed"] = rows["failed"][order].astype(bool)
+    return frame
+
+
+def charge_frame(simulation: Simulation) -> pd.DataFrame:
+    return _frame(simulation, simulation.charges, "truck site arrived plugged finished energy_kwh")
+
+
+def _frame(simulation: Simulation, rows: Any, columns: str, order: Any = None) -> pd.DataFrame:
+    table = {name: rows[name].copy() if order is None else rows[name][order] for name in columns.split()}
+    for name in table.keys() & {"origin", "destination", "site"}:
+        table[name] = simulation.scenario.site_names[table[name]]
+    return pd.DataFrame(table, copy=False)
+
+
+def _finite(values: Any) -> Any:
+    return np.where(np.isfinite(values), values, np.nan)

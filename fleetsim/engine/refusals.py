@@ -1,0 +1,60 @@
+"""Why a command is illegal, or a run cannot end, in words."""
+
+from fleetsim.engine.commands import COMMAND_NAMES
+from fleetsim.errors import ControllerError
+
+(
+    LEGAL,
+    NO_SUCH_KIND,
+    NO_SUCH_TRUCK,
+    NOT_IDLE,
+    NOT_WAITING,
+    NO_SUCH_SITE,
+    TOO_HEAVY,
+    ALREADY_THERE,
+    NOT_A_CHARGER,
+    NO_BATTERY,
+    ALREADY_FULL,
+    OUT_OF_RANGE,
+    NOT_THE_DEPOT,
+    REQUESTS_OPEN,
+    ROUTE_OVER,
+) = range(15)
+
+REASONS = {
+    NO_SUCH_KIND: "there is no such kind of command; use fleetsim.serve, move or charge",
+    NO_SUCH_TRUCK: "there is no such truck; pick one from view.idle",
+    NOT_IDLE: "the truck is not idle; pick one from view.idle",
+    NOT_WAITING: "the request is not waiting; pick one from view.waiting",
+    NO_SUCH_SITE: "there is no such site; sites are numbered from 0 in file order",
+    TOO_HEAVY: "the request is heavier than the room on the truck; ask view.legal(command) first",
+    ALREADY_THERE: "the truck is at that site already; give no command to let it wait",
+    NOT_A_CHARGER: "the site has no plugs; pick one from view.chargers",
+    NO_BATTERY: "the truck has no battery to charge",
+    ALREADY_FULL: "the truck is at that charger with a full battery",
+    OUT_OF_RANGE: "it would leave no charger in reach; ask view.legal(command) first, and see view.charging_advice()",
+    NOT_THE_DEPOT: "in routing a truck can be moved only to the depot",
+    REQUESTS_OPEN: "the truck goes home only when no request is open; serve one from view.waiting",
+    ROUTE_OVER: "the route has ended",
+}
+
+
+class IllegalCommand(ControllerError):
+    """Raised by compiled code with (reason, kind, truck, target, now)."""
+
+    def __str__(self) -> str:
+        reason, kind, truck, target, now = self.args
+        name = COMMAND_NAMES[kind] if reason != NO_SUCH_KIND else f"kind {kind} "
+        return f"illegal command {name}({truck}, {target}) at minute {now:g}: {REASONS[reason]}."
+
+
+class Stalled(ControllerError):
+    """Raised by compiled code with (open requests, now, whether commands kept coming)."""
+
+    def __str__(self) -> str:
+        count, now, circling = self.args
+        how = "trucks drive in circles" if circling else "every truck waits or is out of service"
+        return (
+            f"the run cannot end: at minute {now:g}, {count} requests are open and {how}. "
+            "Serve the waiting requests; run with --trace to see each decision."
+        )

@@ -1,0 +1,102 @@
+"""A state at a view's moment with a freshly drawn future. It is built from the view alone."""
+
+import math
+from typing import Any
+
+from fleetsim.engine.chance import below, exponential
+from fleetsim.engine.records import NONE
+from fleetsim.engine.requests import plan_request
+from fleetsim.engine.start import draw_from_model, make_room, reseed
+from fleetsim.engine.state import blank_state
+from fleetsim.jit import compiled, uncounted
+
+DAY = 1440.0
+DAYS_REMEMBERED = 28
+
+
+@compiled
+def new_sample(view: Any) -> Any:
+    """A state that `resample` can fill again and again. It keeps no logs."""
+    return blank_state(view)
+
+
+@compiled
+def resample(sample: Any, view: Any, seed: int, minutes: float) -> None:
+    """Put `sample` at the view's decision, with demand drawn for at most `minutes` more."""
+    copy, clock = sample.seen, view.clock
+    copy.clock_row[0] = clock
+    copy.history = view.history
+    for site in range(len(view.requested)):
+        copy.requested[site] = view.requested[site]
+    if view.rules.logged and minutes == math.inf:  # a log does not say when it ends
+        minutes = DAY
+    reseed(sample, seed, clock.now if clock.closed else min(view.rules.horizon, clock.now + minutes))
+    if view.rules.logged and not len(view.hours):
+        _draw_from_history(sample)
+    else:
+        draw_from_model(sample)
+    make_room(sample)
+    _copy_present(sample, view)
+
+
+@uncounted
+def _copy_present(sample: Any, view: Any) -> None:
+    copy, progress = sample.seen, sample.progress
+    progress.decided = view.clock.now
+    for place in range(view.clock.idle):
+        copy.idle[place] = view.idle[place]
+    for site in view.chargers:
+        copy.stations[site] = view.stations[site]
+    _copy_chain(copy, view, view.clock.newest)
+    for number in range(len(view.trucks)):
+        truck = view.trucks[number]
+        copy.trucks[number] = truck
+        sample.charge_arrivals[number] = truck.since
+        _copy_chain(copy, view, truck.request)
+        if truck.until < math.inf:
+            sample.started[progress.started] = number
+            progress.started += 1
+
+
+@uncounted
+def _copy_chain(copy: Any, view: Any, request: int) -> None:
+    while request != NONE:
+        copy.requests[request] = view.requests[request]
+        request = view.requests[request].older
+
+
+@uncounted
+def released_before(view: Any, time: float) -> int:
+    """How many rows of the history were released before `time`."""
+    low, high = 0, view.clock.observed
+    while low < high:
+        middle = (low + high) // 2
+        if view.history[middle].released < time:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@uncounted
+def _draw_from_history(sample: Any) -> None:
+    """Each hour follows the same hour of a random earlier day, or on the first day all that has come."""
+    view, rng = sample.seen, sample.demand_rng
+    now = time = view.clock.now
+    while time < sample.progress.end:
+        until = min(time + 60, sample.progress.end)
+        fewest, most = math.ceil((until - now) / DAY), min(int(time // DAY), DAYS_REMEMBERED)
+        if fewest <= most:
+            back = (fewest + below(rng, most - fewest + 1)) * DAY
+            first, stop = released_before(view, time - back), released_before(view, until - back)
+            rate = (stop - first) / (until - time)
+        else:
+            first, stop = 0, view.clock.observed
+            rate = stop / max(now, 60.0)
+        while stop > first:
+            time += exponential(rng) / rate
+            if time >= until:
+                break
+            past = view.history[first + below(rng, stop - first)]
+            plan_request(sample, time, past.origin, past.destination, past.weight_kg)
+        time = until

@@ -1,0 +1,86 @@
+"""Put a state at minute 0 of a replication."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from fleetsim.dispatch import demand as dispatch_demand
+from fleetsim.engine.chance import CONTROLLER, DEMAND, NOISE, mix
+from fleetsim.engine.records import LEG, NONE, REQUEST
+from fleetsim.engine.trucks import become_idle
+from fleetsim.jit import compiled, uncounted
+from fleetsim.routing import demand as routing_demand
+
+
+@compiled
+def restart(state: Any, seed: int) -> None:
+    view, progress = state.seen, state.progress
+    _reset(view)
+    orders = len(state.future)
+    if view.rules.logged:
+        reseed(state, seed, state.future[orders - 1].released if orders else 0.0)
+        progress.planned = orders
+    else:
+        reseed(state, seed, view.rules.horizon)
+        draw_from_model(state)
+    progress.decided = -math.inf
+    make_room(state)
+    view.history = view.requests
+    if len(state.legs) < 2 * progress.planned:
+        state.legs = np.empty(3 * progress.planned, LEG)
+
+
+@compiled
+def reseed(state: Any, seed: int, end: float) -> None:
+    """Forget the future and the logs. Demand will stop at `end`."""
+    key, progress = mix(seed, 0), state.progress
+    state.demand_rng[0], state.noise_key[0] = mix(key, DEMAND), mix(key, NOISE)
+    state.seen.rng[0] = mix(key, CONTROLLER)
+    if state.seen.rules.energy_noise:
+        while len(state.drives):
+            state.drives.popitem()
+    progress.planned = progress.next = progress.legs = progress.charges = 0
+    progress.started = progress.timers = progress.fruitless = progress.decisions = 0
+    progress.end = end
+    state.seen.clock.closed = state.seen.clock.now >= end
+
+
+@uncounted
+def draw_from_model(state: Any) -> None:
+    if state.seen.rules.routing:
+        routing_demand.draw(state)
+    else:
+        dispatch_demand.draw(state)
+
+
+@compiled
+def make_room(state: Any) -> None:
+    """Room for all the requests, rounded up so that its size gives little away. Old rows are not kept."""
+    needed, room = state.seen.clock.released + state.progress.planned, 64
+    if len(state.seen.requests) < needed:
+        while room < needed:
+            room *= 2
+        state.seen.requests = np.empty(room, REQUEST)
+
+
+@uncounted
+def _reset(view: Any) -> None:
+    clock = view.clock
+    clock.now = clock.decide_at = clock.open_minutes = clock.energy_kwh = clock.penalty_kwh = 0.0
+    clock.released = clock.delivered = clock.waiting = clock.idle = clock.observed = 0
+    clock.epoch = clock.failures = clock.allowance = 0
+    clock.oldest = clock.newest = NONE
+    for number in range(len(view.trucks)):
+        truck, vehicle = view.trucks[number], view.vehicles[number]
+        truck.start = truck.site = truck.target = vehicle.start
+        truck.pace, truck.drag, truck.curb_weight_kg = vehicle.pace, vehicle.drag, vehicle.curb_weight_kg
+        truck.capacity_kg, truck.payload_kg = vehicle.capacity_kg, 0.0
+        truck.battery_kwh = truck.charge_kwh = vehicle.battery_kwh
+        truck.request, truck.withdrawn, truck.to_charge = NONE, 0, 0
+        become_idle(view, number)
+    for site in view.chargers:
+        station = view.stations[site]
+        station.plugged = station.queued = station.heading = 0
+    for site in range(len(view.requested)):
+        view.requested[site] = False

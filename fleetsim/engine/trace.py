@@ -1,0 +1,25 @@
+"""A decision as one line of text."""
+
+from typing import Any
+
+from fleetsim.engine.commands import CHARGE, MOVE, SERVE
+from fleetsim.engine.view import View
+
+
+def describe_decision(view: View, commands: Any) -> str:
+    try:
+        said = [_describe(view, *command) for command in list(commands or ())[: view.clock["allowance"]]]
+    except (TypeError, LookupError):  # the scheduler is about to say what is wrong with it
+        said = [repr(commands)]
+    return (
+        f"{view.now:10.2f}  {len(view.idle)} idle, {len(view.waiting)} waiting: {'; '.join(said) or 'wait'}"
+    )
+
+
+def _describe(view: View, kind: int, truck: int, target: int) -> str:
+    names = view.scenario.site_names
+    who = f"truck {truck} at {names[view.truck(truck).site]}"
+    if kind == SERVE:
+        request = view.request(target)
+        return f"{who} serves request {target} ({names[request.origin]} to {names[request.destination]})"
+    return f"{who} { {MOVE: 'moves to', CHARGE: 'charges at'}[kind] } {names[target]}"

@@ -1,0 +1,43 @@
+"""Which silent customers will request, and when: at the end of a leg, or by the clock."""
+
+import math
+from typing import Any
+
+from fleetsim.engine.chance import exponential, uniform
+from fleetsim.engine.requests import plan_request
+from fleetsim.jit import uncounted
+from fleetsim.scenario.records import CUSTOMER
+
+
+@uncounted
+def draw(state: Any) -> None:
+    """Plan the requests of the customers that have been silent until now."""
+    view, rules = state.seen, state.seen.rules
+    for site in range(len(view.sites)):
+        customer = view.sites[site]
+        if customer.kind != CUSTOMER or view.requested[site] or customer.probability <= 0:
+            continue
+        if customer.probability >= 1:
+            _plan_in_order(state, 0.0, site)
+        elif rules.request_epochs:
+            rate = -math.log1p(-customer.probability) / rules.request_epochs
+            epoch = view.clock.epoch + 1 + exponential(state.demand_rng) // rate
+            if epoch <= rules.request_epochs:
+                _plan_in_order(state, epoch, site)
+        else:
+            # Uniform up to horizon / probability, so that it falls before the horizon with that probability.
+            latest = rules.horizon / customer.probability
+            time = view.clock.now + uniform(state.demand_rng) * (latest - view.clock.now)
+            if view.clock.now <= time < state.progress.end:
+                _plan_in_order(state, time, site)
+
+
+@uncounted
+def _plan_in_order(state: Any, released: float, site: int) -> None:
+    plan_request(state, released, site, state.seen.rules.depot, state.seen.sites[site].weight_kg)
+    future, place = state.future, state.progress.planned - 1
+    while place > 0 and future[place - 1].released > released:
+        future[place] = future[place - 1]
+        place -= 1
+    order = future[place]
+    order.released, order.origin, order.weight_kg = released, site, state.seen.sites[site].weight_kg
