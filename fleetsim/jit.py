@@ -46,6 +46,11 @@ def uncounted_inline(function: Function) -> Function:
     return _jit(function, forceinline=True, _nrt=False)
 
 
+def vectorised(function: Function) -> Function:
+    """As `uncounted`, for loops over finite numbers whose sums may be taken in any order."""
+    return _jit(function, forceinline=False, _nrt=False, fastmath=True)
+
+
 @cache
 def entry_point(function: Any, *argument_types: Any) -> Callable[..., Any]:
     """A call that skips Numba's look-up of types, which takes longer than most rules."""
