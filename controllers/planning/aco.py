@@ -1,0 +1,104 @@
+"""`aco`: the thesis's Ant System, run again on the open requests at each stop."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from fleetsim.engine.chance import uniform
+from fleetsim.engine.kernel import Kernel
+from fleetsim.jit import compiled, uncounted
+from fleetsim.scenario.model import Scenario
+from fleetsim.scenario.records import CUSTOMER
+from fleetsim.scenario.settings import Settings
+
+from .driving import rest
+from .one_truck import follow_order, nominal_payload_kg, one_truck_chart, refuse_fleets
+from .tours import nearest_neighbour, nominal_cost, nominal_costs
+
+# Downhill an arc can cost nothing or less. It then counts as this share of the mean arc.
+LEAST_COST_SHARE = 0.01
+
+
+class Aco(Settings):
+    """Ant System on the open requests at each stop, as published."""
+
+    ants: int | None = Field(None, ge=1, le=10_000)  # by default half as many as the case has customers
+    iterations: int = Field(10, ge=1, le=100_000)
+    evaporation: float = Field(0.5, gt=0, lt=1)
+    alpha: float = Field(1, ge=0, le=10)
+    beta: float = Field(2, ge=0, le=10)
+
+    def refuses(self, scenario: Scenario) -> str | None:
+        return refuse_fleets(scenario)
+
+    def kernel(self, scenario: Scenario) -> Kernel:
+        ants = self.ants or max(1, int((scenario.sites["kind"] == CUSTOMER).sum()) // 2)
+        settings = [ants, self.iterations, self.evaporation, self.alpha, self.beta]
+        return Kernel(decide, np.array([nominal_payload_kg(scenario), *settings]), 0)
+
+
+@compiled
+def decide(view: Any, constants: Any, memory: Any, commands: Any) -> int:
+    if not view.clock.waiting:
+        return rest(view, 0, commands)
+    chart = one_truck_chart(view)
+    costs = nominal_costs(chart, constants[0])
+    order = ant_system(costs, chart.first_start, chart.depot, constants[1:], view.rng)
+    return follow_order(chart, order, commands)
+
+
+@compiled
+def ant_system(costs: Any, start: int, stops: int, settings: Any, rng: Any) -> Any:
+    """The best order that any ant found."""
+    ants, iterations, evaporation, alpha, beta = (
+        int(settings[0]),
+        int(settings[1]),
+        settings[2],
+        settings[3],
+        settings[4],
+    )
+    best, least = nearest_neighbour(costs, start, stops), np.inf
+    if stops == 1:
+        return best
+    nodes, size = len(costs), 0.0
+    for stop in range(stops):
+        size += abs(costs[start, stop]) + abs(costs[stop, stops])
+    floor = max(LEAST_COST_SHARE * size / (2 * stops), 1e-12)
+    pheromone = np.full((nodes, stops), ants / max(nominal_cost(costs, start, best), floor))
+    visibility, appeal = np.empty((nodes, stops)), np.empty((nodes, stops))
+    for here in range(nodes):
+        for stop in range(stops):
+            visibility[here, stop] = (floor / max(costs[here, stop], floor)) ** beta
+    order = best.copy()
+    for _ in range(iterations):
+        # The ants of one iteration all follow the trail as it was before any of them set out.
+        for here in range(nodes):
+            for stop in range(stops):
+                trail = pheromone[here, stop]
+                appeal[here, stop] = (trail if alpha == 1 else trail**alpha) * visibility[here, stop]
+                pheromone[here, stop] = (1 - evaporation) * trail
+        for _ in range(ants):
+            _walk(appeal, start, order, rng)
+            cost, here = nominal_cost(costs, start, order), start
+            for stop in order:
+                pheromone[here, stop] += 1 / max(cost, floor)
+                here = stop
+            if cost < least:
+                best, least = order.copy(), cost
+    return best
+
+
+@uncounted
+def _walk(appeal: Any, here: int, order: Any, rng: Any) -> None:
+    """Rearrange `order` into one ant's walk: each next stop is drawn in proportion to its appeal."""
+    for step in range(len(order) - 1):
+        total = 0.0
+        for place in range(step, len(order)):
+            total += appeal[here, order[place]]
+        left, chosen = total * uniform(rng) - appeal[here, order[step]], step
+        while left > 0 and chosen < len(order) - 1:
+            chosen += 1
+            left -= appeal[here, order[chosen]]
+        here = order[chosen]
+        order[chosen], order[step] = order[step], here

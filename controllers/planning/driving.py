@@ -1,0 +1,70 @@
+"""From an order of stops to the command that begins it, by way of a charger where the plan says so."""
+
+from typing import Any
+
+import numpy as np
+
+from fleetsim.engine.commands import CHARGE, MOVE, SERVE
+from fleetsim.engine.kernel import put
+from fleetsim.engine.legs import leg_kwh
+from fleetsim.jit import compiled
+
+from .charging_stops import ANY, DIRECT, plan_charging, reaches
+from .chart import Chart, survey
+
+
+@compiled
+def begin_trip(chart: Chart, trip: Any, opening: int, home: bool, commands: Any) -> int:
+    """Give the first command of `trip`: a start node and its stops."""
+    start = chart.nodes[trip[0]]
+    if opening == ANY:
+        opening = plan_charging(chart, trip, opening, home)[1] if start.battery_kwh < np.inf else DIRECT
+    if opening != DIRECT:
+        return put(commands, 0, CHARGE, start.number, chart.nodes[opening].site)
+    if len(trip) > 1:
+        return put(commands, 0, SERVE, start.number, chart.nodes[trip[1]].number)
+    return put(commands, 0, MOVE, start.number, chart.nodes[chart.depot].site)
+
+
+@compiled
+def chart_trip(view: Any, truck: int, requests: Any, firm: bool) -> tuple[Chart, Any]:
+    """The chart of one truck and some requests, and the trip that visits them as listed."""
+    chart = survey(view, requests, requests[:0], np.full(1, truck), firm)
+    trip = np.arange(-1, len(requests))
+    trip[0] = chart.first_start
+    return chart, trip
+
+
+@compiled
+def fetch(view: Any, truck: int, request: int, commands: Any) -> int:
+    """Head for one request, with no plan for what follows it."""
+    if view.trucks[truck].battery_kwh == np.inf:
+        return put(commands, 0, SERVE, truck, request)
+    chart, trip = chart_trip(view, truck, np.full(1, request), False)
+    return begin_trip(chart, trip, ANY, view.clock.waiting == 1, commands)
+
+
+@compiled
+def go_home(view: Any, truck: int, commands: Any) -> int:
+    if view.trucks[truck].site == view.rules.depot:
+        return 0
+    chart, trip = chart_trip(view, truck, np.empty(0, np.int64), True)
+    return begin_trip(chart, trip, ANY, True, commands)
+
+
+@compiled
+def rest(view: Any, truck: int, commands: Any) -> int:
+    """For a truck with nothing to fetch: stay out while more may come, since that costs no energy."""
+    return go_home(view, truck, commands) if view.clock.closed else 0
+
+
+@compiled
+def within_risk(view: Any, kind: int, truck: int, target: int) -> bool:
+    """The guard: whether a command is safe, and leaves a charger or the end of the route in reach."""
+    if view.trucks[truck].battery_kwh == np.inf:
+        return True
+    chart, trip = chart_trip(view, truck, np.full(1 if kind == SERVE else 0, target), False)
+    if kind == CHARGE:
+        start = chart.nodes[trip[0]]
+        return reaches(chart, start, leg_kwh(view, truck, start.site, target, start.weight_kg))
+    return plan_charging(chart, trip, DIRECT, kind == MOVE or not chart.unsettled_stops)[2]

@@ -1,0 +1,49 @@
+"""What the controllers for a single truck and a single trip share."""
+
+from typing import Any
+
+import numpy as np
+
+from fleetsim.jit import compiled
+from fleetsim.scenario.model import Scenario
+
+from .charging_stops import ANY
+from .chart import Chart, survey, waiting_requests
+from .driving import begin_trip
+
+# The published searches take cubic time or worse for a route; beyond this a single run takes minutes.
+MOST_CUSTOMERS = 300
+
+
+def payload_can_bind(scenario: Scenario) -> bool:
+    goods = np.inf if scenario.orders is not None else scenario.sites["weight_kg"].sum()
+    return bool((scenario.vehicles["capacity_kg"] < goods).any())
+
+
+def refuse_fleets(scenario: Scenario) -> str | None:
+    if len(scenario.vehicles) > 1:
+        return f"it plans for one truck, and there are {len(scenario.vehicles)}. Use replan"
+    if payload_can_bind(scenario):
+        return "it plans one trip, and the truck's capacity may call for several. Use replan"
+    if scenario.orders is None and (customers := (scenario.sites["probability"] > 0).sum()) > MOST_CUSTOMERS:
+        return f"it plans for at most {MOST_CUSTOMERS} customers, and there are {customers}. Use replan"
+    return None
+
+
+def nominal_payload_kg(scenario: Scenario) -> float:
+    """The thesis prices every arc at half of all the customers' goods."""
+    return float(scenario.sites["weight_kg"].sum() / 2)
+
+
+@compiled
+def one_truck_chart(view: Any) -> Chart:
+    requests = waiting_requests(view, MOST_CUSTOMERS)
+    return survey(view, requests, requests[:0], np.zeros(1, np.int64), False)
+
+
+@compiled
+def follow_order(chart: Chart, order: Any, commands: Any) -> int:
+    trip = np.full(1 + len(order), chart.first_start)
+    for step, stop in enumerate(order):
+        trip[1 + step] = stop
+    return begin_trip(chart, trip, ANY, True, commands)

@@ -1,0 +1,81 @@
+"""`tabu`: tabu search, run again on the open requests at each stop."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from fleetsim.engine.kernel import Kernel
+from fleetsim.jit import compiled
+from fleetsim.scenario.model import Scenario
+from fleetsim.scenario.settings import Settings
+
+from .driving import rest
+from .one_truck import follow_order, nominal_payload_kg, one_truck_chart, refuse_fleets
+from .tours import nearest_neighbour, nominal_cost, nominal_costs, reverse
+
+
+class Tabu(Settings):
+    """Tabu search on the open requests at each stop, as published."""
+
+    iterations: int = Field(100, ge=0, le=1_000_000)
+    tenure: int = Field(7, ge=0, le=10_000)  # iterations for which a move stays tabu
+    frequency_weight: float = Field(0.1, ge=0, le=1000)  # mean arcs added to a move for each earlier use
+
+    def refuses(self, scenario: Scenario) -> str | None:
+        return refuse_fleets(scenario)
+
+    def kernel(self, scenario: Scenario) -> Kernel:
+        settings = [self.iterations, self.tenure, self.frequency_weight]
+        return Kernel(decide, np.array([nominal_payload_kg(scenario), *settings]), 0)
+
+
+@compiled
+def decide(view: Any, constants: Any, memory: Any, commands: Any) -> int:
+    if not view.clock.waiting:
+        return rest(view, 0, commands)
+    chart = one_truck_chart(view)
+    order = tabu_search(nominal_costs(chart, constants[0]), chart.first_start, chart.depot, constants[1:])
+    return follow_order(chart, order, commands)
+
+
+@compiled
+def tabu_search(costs: Any, start: int, stops: int, settings: Any) -> Any:
+    """The best order met. A move reverses a stretch (2-opt); one of two stops is an adjacent swap.
+
+    The memories know a move by the two stops at the ends of its stretch.
+    """
+    iterations, tenure = int(settings[0]), int(settings[1])
+    order = nearest_neighbour(costs, start, stops)
+    cost = nominal_cost(costs, start, order)
+    best, least = order.copy(), cost
+    price_of_use = settings[2] * abs(cost) / (stops + 1)
+    tabu_until, uses = np.zeros((stops, stops)), np.zeros((stops, stops))
+    for iteration in range(iterations):
+        move, move_score, move_change = (0, 0), np.inf, 0.0
+        for first in range(stops - 1):
+            head, before = order[first], order[first - 1] if first else start
+            turned = 0.0  # what driving the stretch backwards adds
+            for last in range(first + 1, stops):
+                tail, after = order[last], order[last + 1] if last + 1 < stops else stops
+                turned += costs[tail, order[last - 1]] - costs[order[last - 1], tail]
+                change = turned + costs[before, tail] + costs[head, after]
+                change -= costs[before, head] + costs[tail, after]
+                if cost + change < least - 1e-9:  # aspiration: a new best is never tabu
+                    score = change
+                elif iteration < tabu_until[head, tail]:
+                    continue
+                else:
+                    score = change + price_of_use * uses[head, tail]
+                if score < move_score:
+                    move, move_score, move_change = (first, last), score, change
+        if move_score == np.inf:
+            break
+        head, tail = order[move[0]], order[move[1]]
+        tabu_until[head, tail] = tabu_until[tail, head] = iteration + 1 + tenure
+        uses[head, tail] = uses[tail, head] = uses[head, tail] + 1
+        reverse(order, move[0], move[1])
+        cost += move_change
+        if cost < least - 1e-9:
+            best, least = order.copy(), cost
+    return best
