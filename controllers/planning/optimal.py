@@ -42,6 +42,10 @@ class Optimal(Settings):
     def kernel(self, scenario: Scenario) -> Kernel:
         return Kernel(decide, _packed_policy(np.concatenate(_customers(scenario)), *_case(scenario)))
 
+    @staticmethod
+    def expected_kwh(scenario: Scenario) -> float | None:
+        return optimal_kwh(scenario)
+
 
 def optimal_kwh(scenario: Scenario) -> float | None:
     """The least expected energy that any controller can reach, or None where `optimal` does not apply."""
