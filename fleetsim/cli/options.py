@@ -33,6 +33,12 @@ Set = Annotated[
 ]
 Out = Annotated[Path | None, Option("--out", metavar="DIR", help="Write the results and report.html here.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the results that --out holds.")]
+Resume = Annotated[
+    bool,
+    Option(
+        "--resume", help="Go on with the unfinished study in --out, even if its settings or files differ."
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
 Engine = Annotated[
     str | None, Option("--engine", metavar="simpy|compiled", help="The scheduler. Both give the same logs.")
@@ -95,8 +101,3 @@ def parse_value(text: str) -> Any:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
         return {"none": None, "null": None, "true": True, "false": False}.get(text.lower(), text)
-
-
-def parse_names(lists: list[str] | None) -> list[str] | None:
-    """The names in `--controllers a,b`, which may be given more than once."""
-    return [name.strip() for text in lists for name in text.split(",") if name.strip()] if lists else None

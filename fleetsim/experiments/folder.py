@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fleetsim.errors import InputError
+from fleetsim.files import write_json
 
 FORMAT = 1
 SUMMARY = "summary.json"
@@ -46,6 +47,28 @@ def claim_folder(out: str | Path, overwrite: bool = False) -> Path:
         raise InputError(f"Cannot write to --out {folder}: {error.strerror}. Name another folder.") from error
     for name in owned:
         shutil.rmtree(folder / name, ignore_errors=True)
+    return folder
+
+
+def study_folder(out: str | Path, identity: str, overwrite: bool, resume: bool) -> Path:
+    """The folder for a study, with the saved pieces kept where the study is the same or is resumed."""
+    folder = Path(out)
+    kept = False
+    if (folder / STUDY).exists() and not overwrite:
+        same = read_json(folder / STUDY) == {"format": FORMAT, "study": identity}
+        unfinished = not (folder / SUMMARY).exists() or bool(read_summary(folder).get("failures"))
+        kept = same or (resume and unfinished)
+        if unfinished and not kept:
+            raise InputError(
+                f"--out {folder} holds an unfinished study with other settings or files. Name another folder, "
+                "add --resume to keep the pieces that still apply, or add --overwrite."
+            )
+    if kept:
+        (folder / SUMMARY).unlink(missing_ok=True)
+    else:
+        claim_folder(folder, overwrite)
+    write_json(folder / STUDY, {"format": FORMAT, "study": identity})
+    (folder / "pieces").mkdir(exist_ok=True)
     return folder
 
 

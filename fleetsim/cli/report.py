@@ -1,0 +1,21 @@
+"""`fleetsim report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from fleetsim.cli.show import show
+
+
+def command(
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="What run, bench, sweep or train wrote with --out.")
+    ],
+) -> None:
+    """Show saved results, and write their report.html again."""
+    from fleetsim.experiments.results import REPORT, load_results
+
+    results = load_results(folder)
+    results.report(folder / REPORT)
+    show(results.summary, folder)

@@ -1,0 +1,33 @@
+"""What there is to choose from: the bundled scenarios and the installed controllers."""
+
+import pandas as pd
+
+from fleetsim.plugins import controller_names
+from fleetsim.scenario.sources import bundled_names, expand_names, find_source
+
+_PROBLEMS = ("dispatch", "routing")
+
+
+def scenarios() -> pd.DataFrame:
+    rows = []
+    for name in bundled_names():
+        cases, raw = expand_names([name]), find_source(name).raw
+        fleet, trucks = raw["fleet"], raw["fleet"].get("trucks")
+        facts = [
+            len(cases) > 1 and f"a suite: {cases[0]} to {cases[-1]}",
+            trucks and f"{trucks} truck{'s' * (trucks > 1)}",
+            "battery_kwh" in fleet and "batteries",
+            "horizon" in raw and f"{raw['horizon']:,} minutes",
+        ]
+        rows.append({"name": name, "problem": raw["problem"], "about": ", ".join(filter(None, facts))})
+    return pd.DataFrame(rows)
+
+
+def controllers() -> pd.DataFrame:
+    """Read from the entry points alone, since importing the learners takes seconds."""
+    names = {problem: controller_names(problem) for problem in _PROBLEMS}
+    rows = [
+        {"name": name, "problems": ", ".join(problem for problem in _PROBLEMS if name in names[problem])}
+        for name in controller_names()
+    ]
+    return pd.DataFrame(rows)

@@ -1,0 +1,55 @@
+"""What a summary says of a scenario, and which figures apply to it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fleetsim.scenario.model import Scenario
+
+_ALWAYS = "service_minutes service_p95_minutes wait_minutes floor_minutes energy_kwh distance empty_share"
+
+
+def figure_names(scenario: Scenario) -> list[str]:
+    """The fields of FIGURES that mean something in this scenario."""
+    settings, orders = scenario.settings, scenario.orders
+    names = _ALWAYS.split()
+    if settings.demand.due_minutes or (orders is not None and np.isfinite(orders["due"]).any()):
+        names.append("on_time_share")
+    if any(settings.prices.model_dump().values()):
+        names.append("cost")
+    return names + (["charges", "plug_wait_minutes"] if scenario.electric else [])
+
+
+def describe(scenario: Scenario, source: Any, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """`source` and `overrides` load the scenario again, from any working folder."""
+    location = None
+    if isinstance(source, str | Path):
+        is_path = Path(source).is_file() or Path(source, "scenario.toml").is_file()
+        location = str(Path(source).resolve() if is_path else source)
+    return {
+        "scenario": scenario.name,
+        "problem": scenario.problem,
+        "source": location,
+        "overrides": dict(overrides),
+        "settings": scenario.settings.model_dump(mode="json"),
+        "trucks": len(scenario.vehicles),
+        "start": scenario.start and scenario.start.isoformat(),
+        "rejected": len(scenario.rejected),
+        "rejected_by_cause": scenario.rejected["cause"].value_counts().to_dict(),
+    }
+
+
+def keeps_up(scenario: Scenario, figures: Any) -> bool:
+    """False where waits grow through the run and a queue is left at the end.
+
+    A queue that grows steadily from nothing has a `wait_growth` of 4/3 of the mean wait; a settled one, 0.
+    """
+    if scenario.problem != "dispatch":
+        return True
+    growth, wait, backlog, floor = (
+        np.nan_to_num(figures[name]).mean()
+        for name in ("wait_growth", "wait_minutes", "backlog", "floor_minutes")
+    )
+    return not (growth > 0.5 * max(wait, floor) and backlog > 0.005)

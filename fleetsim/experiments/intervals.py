@@ -1,0 +1,93 @@
+"""95% intervals. Values come as `[models, replications]`: one row for each training seed of a learner."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betaincinv, stdtrit
+
+Values = NDArray[np.float64]
+_TAIL = 0.025
+_RESAMPLES = 2000
+
+
+class Interval(NamedTuple):
+    mean: float
+    low: float = math.nan
+    high: float = math.nan
+
+    @classmethod
+    def around(cls, mean: float, half_width: float) -> "Interval":
+        return cls(float(mean), float(mean - half_width), float(mean + half_width))
+
+    @property
+    def half_width(self) -> float:
+        return (self.high - self.low) / 2
+
+
+def mean_interval(values: Values) -> Interval:
+    """Student's interval. A replication with no value, such as a mean over no requests, is left out."""
+    values = values[:, np.isfinite(values).all(axis=0)]
+    return Interval.around(values.mean(), _half_width(values)) if values.size else Interval(math.nan)
+
+
+def percent_interval(values: Values, baseline: Values) -> Interval:
+    """The difference of the means as a percentage of the baseline's, paired by replication."""
+    paired = np.isfinite(values).all(axis=0) & np.isfinite(baseline).all(axis=0)
+    values, baseline = values[:, paired], baseline[:, paired]
+    if not paired.any() or not baseline.mean():
+        return Interval(math.nan)
+    # The delta method: the ratio's error is that of the mean of these residuals.
+    residuals = values - values.mean() / baseline.mean() * baseline
+    scale = 100 / abs(baseline.mean())
+    return Interval.around((values.mean() - baseline.mean()) * scale, _half_width(residuals) * scale)
+
+
+def rate_interval(happened: Values) -> Interval:
+    """Clopper and Pearson's interval, which holds however rare the event, even if it was never seen."""
+    happened = happened[:, np.isfinite(happened).all(axis=0)]
+    if not happened.size:
+        return Interval(math.nan)
+    return counted_rate(float(happened.mean()), happened.shape[1], between_models(happened.mean(axis=1)))
+
+
+def counted_rate(rate: float, trials: int, spread: float) -> Interval:
+    """`spread` is the half-width from another source of variation."""
+    count = rate * trials
+    low = betaincinv(count, trials - count + 1, _TAIL) if count else 0.0
+    high = betaincinv(count + 1, trials - count, 1 - _TAIL) if count < trials else 1.0
+    below, above = math.hypot(rate - low, spread), math.hypot(high - rate, spread)
+    return Interval(rate, max(rate - below, 0.0), min(rate + above, 1.0))
+
+
+def between_models(means: Values) -> float:
+    """The half-width that the variation between training seeds gives a mean."""
+    return _student(means.var(ddof=1), len(means)) if len(means) > 1 else 0.0
+
+
+def resampled_days(days: int, seed: int) -> Values:
+    """How often each day is drawn, `[resamples, days]`."""
+    return np.random.default_rng(seed).multinomial(days, np.full(days, 1 / days), _RESAMPLES).astype(float)
+
+
+def bootstrap_half_width(draws: Values, days: int) -> float:
+    """The bootstrap's deviation with Student's factor. Its percentiles are too narrow for a few days."""
+    return _student(np.nanvar(draws) * days**2 / (days - 1), days)
+
+
+def _half_width(values: Values) -> float:
+    models, replications = values.shape
+    if replications < 2:
+        return math.nan
+    variance = values.mean(axis=0).var(ddof=1)
+    if models > 1:
+        # What is peculiar to one model in one replication is already in the variation between models.
+        peculiar = values - values.mean(axis=0) - values.mean(axis=1, keepdims=True) + values.mean()
+        variance = max(variance - (peculiar**2).sum() / ((models - 1) * (replications - 1) * models), 0)
+    # Each source keeps its own Student factor: pooled degrees of freedom cover too rarely with 3 models.
+    return math.hypot(_student(variance, replications), between_models(values.mean(axis=1)))
+
+
+def _student(variance: float, count: int) -> float:
+    return float(stdtrit(count - 1, 1 - _TAIL) * math.sqrt(variance / count))

@@ -1,0 +1,123 @@
+"""A study's units of work, and the folder that keeps them as they finish."""
+
+import json
+import math
+import traceback
+import zipfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetsim.engine.play import play, replicate
+from fleetsim.engine.records import FIGURES
+from fleetsim.errors import InputError
+from fleetsim.experiments.conditions import Conditions
+from fleetsim.experiments.days import day_sums
+from fleetsim.experiments.excerpt import excerpt
+from fleetsim.experiments.fingerprint import fingerprint, package_fingerprint, users_files
+from fleetsim.files import atomic, json_text
+from fleetsim.plugins import ControllerSpec
+from fleetsim.scenario.model import Scenario
+from fleetsim.seeds import replication_seeds
+
+_PIECES_A_CONTROLLER = 32
+_LARGEST_PIECE = 2000
+_SMALLEST_BATCH = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Player:
+    """One controller on one scenario: all that a worker needs."""
+
+    label: str
+    scenario: Scenario
+    spec: ControllerSpec
+    conditions: Conditions
+
+    @cached_property
+    def key(self) -> str:
+        return fingerprint(self, list(map(users_files, self.conditions.processes)), package_fingerprint())
+
+    def simulation(self, replication: int) -> Any:
+        conditions = self.conditions
+        seed = int(replication_seeds(conditions.seed, 1, first=replication)[0])
+        return play(self.scenario, self.spec, seed, conditions.engine, conditions.loaded_processes())
+
+
+class Piece(NamedTuple):
+    player: str  # its key
+    first: int
+    size: int
+    only: bool  # the player's one run, whose logs are read at once to save playing it again
+
+    @property
+    def name(self) -> str:
+        return f"{self.player}-{self.first}-{self.size}"
+
+
+class Played(NamedTuple):
+    figures: NDArray[np.void]  # FIGURES [size]
+    days: NDArray[np.void] | None = None  # of an only run
+    excerpt: dict[str, Any] | None = None  # of an only run
+
+
+class Failed(NamedTuple):
+    message: str
+    bad_input: bool = False
+    traceback: str = ""
+
+
+def cut(player: Player, first: int, stop: int, cases: int) -> list[Piece]:
+    """The cuts do not depend on the workers, since a network's last digits depend on its batch."""
+    size = math.ceil((stop - first) / math.ceil(_PIECES_A_CONTROLLER / cases))
+    if hasattr(player.spec.controller_class(player.scenario), "play_together"):
+        size = max(size, _SMALLEST_BATCH)
+    size = min(size, _LARGEST_PIECE)
+    return [Piece(player.key, at, min(size, stop - at), stop == 1) for at in range(first, stop, size)]
+
+
+def play_piece(player: Player, piece: Piece) -> Played | Failed:
+    try:
+        return _play_only(player) if piece.only else _play_many(player, piece)
+    except InputError as error:
+        return Failed(str(error), bad_input=True)
+    except (Exception, SystemExit) as error:  # a user's controller may raise anything
+        return Failed(f"{type(error).__name__}: {error}", traceback=traceback.format_exc())
+
+
+def _play_many(player: Player, piece: Piece) -> Played:
+    conditions = player.conditions
+    seeds = replication_seeds(conditions.seed, piece.size, first=piece.first)
+    processes = conditions.loaded_processes()
+    return Played(
+        replicate(player.scenario, player.spec, seeds, conditions.engine, processes, conditions.warmup)
+    )
+
+
+def _play_only(player: Player) -> Played:
+    scenario, warmup = player.scenario, player.conditions.warmup
+    simulation = player.simulation(0)
+    figures = np.array([simulation.figures(warmup)], FIGURES)
+    return Played(figures, day_sums(scenario, simulation, warmup), excerpt(scenario, [simulation], warmup))
+
+
+def save_piece(folder: Path, piece: Piece, played: Played) -> None:
+    arrays: dict[str, Any] = {"figures": played.figures}
+    if piece.only:
+        arrays |= {"days": played.days, "excerpt": np.bytes_(json_text(played.excerpt, indent=None))}
+    with atomic(folder / f"{piece.name}.npz") as partial:
+        np.savez(partial, **arrays)
+
+
+def saved_piece(folder: Path, piece: Piece) -> Played | None:
+    """None where the piece is missing or damaged, so that it is played again."""
+    try:
+        with np.load(folder / f"{piece.name}.npz") as arrays:
+            logs = (arrays["days"], json.loads(arrays["excerpt"].item())) if piece.only else ()
+            return Played(arrays["figures"], *logs) if arrays["figures"].dtype == FIGURES else None
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        return None

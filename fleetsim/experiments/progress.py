@@ -1,0 +1,18 @@
+"""The progress bar of a study, on standard error."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+
+@contextmanager
+def progress_bar(total: int, shown: bool) -> Iterator[Callable[[int], None]]:
+    """Yield a function that counts finished runs. The bar appears only on a terminal or in a notebook."""
+    console = Console(stderr=True)
+    columns = ("Playing", BarColumn(), MofNCompleteColumn(), "runs", TimeRemainingColumn())
+    hidden = not (shown and total and (console.is_terminal or console.is_jupyter))
+    with Progress(*columns, console=console, transient=True, disable=hidden, refresh_per_second=4) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda count: bar.advance(task, count)

@@ -1,0 +1,81 @@
+"""One run of one controller, with its logs."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from fleetsim.engine.logs import charge_frame, leg_frame, request_frame
+from fleetsim.engine.play import play
+from fleetsim.errors import InputError
+from fleetsim.experiments.conditions import Process, check_count, checked_conditions
+from fleetsim.experiments.describe import describe, figure_names, keeps_up
+from fleetsim.experiments.excerpt import excerpt
+from fleetsim.experiments.folder import check_folder, claim_folder, heading
+from fleetsim.experiments.learners import unseen_part
+from fleetsim.experiments.results import Frames, Run
+from fleetsim.experiments.specs import ControllerSource, ScenarioSource, split_settings
+from fleetsim.scenario.load import load_scenario
+from fleetsim.seeds import replication_seeds
+
+
+def run(
+    scenario: ScenarioSource,
+    controller: ControllerSource = "nearest",
+    *,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    replication: int = 0,
+    engine: str | None = None,
+    processes: Iterable[Process] = (),
+    warmup: float = 0.0,
+    trace: Callable[[str], Any] | None = None,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+) -> Run:
+    """Play one replication: the same one that `bench` plays under this seed and number.
+
+    `settings` maps dotted keys to values, for the scenario (`fleet.trucks`) and the controller
+    (`aco.ants`). `trace` is called with one line of text for each decision.
+    """
+    conditions = checked_conditions(seed, engine, "simpy", processes, warmup)
+    check_count("replication", replication, most=2**29 - 1, least=0)
+    if out is not None:
+        check_folder(out, overwrite)
+    overrides, [spec] = split_settings(settings, [controller])
+    loaded = load_scenario(scenario, overrides)
+    if spec.needs_training(loaded):
+        raise InputError(
+            f"{spec.label} is a learner, and has to be trained first. Run `fleetsim train SCENARIO "
+            f"--controller {spec.label} --out DIR`, then give DIR as the controller."
+        )
+    played, notes = unseen_part(loaded, [spec])
+    conditions.check_warmup(played)
+    own_seed = int(replication_seeds(seed, 1, first=replication)[0])
+    simulation = play(played, spec, own_seed, conditions.engine, conditions.loaded_processes(), trace)
+    figures = simulation.figures(warmup)
+    summary = {
+        **heading("run"),
+        "controller": spec.label,
+        "requests": int(figures["requests"]),
+        **{name: figures[name] for name in ["objective", *figure_names(played), "minutes"]},
+        "failures": int(simulation.legs["failed"].sum()),
+        "keeps_up": keeps_up(played, figures),
+        **conditions.described(),
+        "replication": replication,
+        **describe(loaded, scenario, overrides),
+        "later_part_only": played is not loaded,
+        "controller_settings": spec.resolved_settings(played),
+        "notes": notes,
+    }
+    frames: dict[str, Frames] = {
+        "requests": lambda: [request_frame(simulation)],
+        "legs": lambda: [leg_frame(simulation)],
+    }
+    if played.electric:
+        frames["charges"] = lambda: [charge_frame(simulation)]
+    if played.orders is not None:
+        frames["rejected"] = lambda: [loaded.rejected]
+    result = Run(summary, frames, lambda: {"runs": {spec.label: excerpt(played, [simulation], warmup)}})
+    if out is not None:
+        result.write(claim_folder(out, overwrite))
+    return result

@@ -1,0 +1,110 @@
+"""Sorting users' controllers and dotted settings into scenario overrides and controller specs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fleetsim.errors import InputError, suggestion
+from fleetsim.experiments.folder import MODEL, read_json
+from fleetsim.plugins import ControllerSpec, controller_names
+from fleetsim.scenario.model import Scenario
+from fleetsim.scenario.settings import ScenarioSettings
+
+ScenarioSource = str | Path | Mapping[str, Any] | Scenario
+ControllerSource = str | Path | type | ControllerSpec
+
+
+def scenario_overrides(settings: Mapping[str, Any] | None) -> dict[str, Any]:
+    keys = ScenarioSettings.model_fields
+    return {key: value for key, value in (settings or {}).items() if key.partition(".")[0] in keys}
+
+
+def split_settings(
+    settings: Mapping[str, Any] | None, controllers: Iterable[ControllerSource]
+) -> tuple[dict[str, Any], list[ControllerSpec]]:
+    """The scenario's overrides, and each controller with the settings that start with its name."""
+    overrides = scenario_overrides(settings)
+    rest = {key: value for key, value in (settings or {}).items() if key not in overrides}
+    specs, used = [], set()
+    for spec in map(_as_spec, controllers):
+        keys = {
+            key: key.removeprefix(f"{name}.")
+            for name in _names(spec)
+            for key in rest
+            if key.startswith(f"{name}.")
+        }
+        specs.append(
+            replace(spec, settings={**spec.settings, **{own: rest[key] for key, own in keys.items()}})
+        )
+        used |= keys.keys()
+    for key in sorted(rest.keys() - used):
+        raise InputError(f"The setting {key} = {rest[key]!r} {_why_unused(key, specs)}")
+    return overrides, specs
+
+
+def listed(controllers: ControllerSource | Sequence[ControllerSource] | None) -> list[ControllerSource]:
+    """A list from one controller, several, or names joined by commas."""
+    if isinstance(controllers, str):
+        return [name.strip() for name in controllers.split(",") if name.strip()]
+    return list(controllers) if isinstance(controllers, Iterable) else [controllers] if controllers else []
+
+
+def labels_of(specs: Sequence[ControllerSpec]) -> list[str]:
+    """A distinct name for each controller."""
+    short = [spec.label for spec in specs]
+    names = [
+        spec.reference if short.count(spec.label) > 1 and isinstance(spec.reference, str) else spec.label
+        for spec in specs
+    ]
+    return [
+        f"{name} ({seen + 1})" if (seen := names[:at].count(name)) else name for at, name in enumerate(names)
+    ]
+
+
+def model_folder(spec: ControllerSpec) -> Path | None:
+    reference = spec.reference
+    saved = (
+        isinstance(reference, str)
+        and reference not in controller_names()
+        and Path(reference, MODEL).is_file()
+    )
+    return Path(str(reference)) if saved else None
+
+
+def code_file(reference: object) -> Path | None:
+    """The file in `file.py:name`."""
+    file = reference.rpartition(":")[0] if isinstance(reference, str) else ""
+    return Path(file) if file.endswith(".py") else None
+
+
+def _as_spec(controller: ControllerSource) -> ControllerSpec:
+    if isinstance(controller, ControllerSpec):
+        return controller
+    if not isinstance(controller, str | Path | type):
+        raise InputError(
+            f"The controller {controller!r} is not a name, a model folder, file.py:Class or a class. "
+            "Give the class itself, since each run builds its own."
+        )
+    return ControllerSpec(str(controller) if isinstance(controller, Path) else controller, {})
+
+
+def _names(spec: ControllerSpec) -> list[str]:
+    folder = model_folder(spec)
+    return [spec.label, *([read_json(folder / MODEL).get("controller", "")] if folder else [])]
+
+
+def _why_unused(key: str, specs: Sequence[ControllerSpec]) -> str:
+    owner, dot, _ = key.partition(".")
+    playing = [spec.label for spec in specs]
+    if owner in playing and not dot:
+        return f"names no setting. Write it as {owner}.SETTING=VALUE."
+    if owner in controller_names():
+        return f"is for {owner!r}, which is not playing. Add it to the controllers ({', '.join(playing)})."
+    sections = {
+        name: getattr(field.annotation, "model_fields", ())
+        for name, field in ScenarioSettings.model_fields.items()
+    }
+    dotted = [f"{section}.{name}" for section, names in sections.items() for name in names]
+    known = [*sections, *dotted, *(name + key.removeprefix(owner) for name in playing)]
+    return f"is neither a scenario key nor a controller's. {suggestion(key, known)}"

@@ -1,0 +1,104 @@
+"""A study's summary: the entries, and what is said of each case, each suite and each failure."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from fleetsim.experiments.comparison import Comparison
+from fleetsim.experiments.days import FEWEST_DAYS
+from fleetsim.experiments.intervals import counted_rate, mean_interval
+from fleetsim.experiments.ledger import Ledger
+
+
+def summarise(comparisons: Sequence[Comparison], ledger: Ledger) -> dict[str, Any]:
+    """`results` lists the controllers of the first of `cases`, then those of the second, and so on."""
+    entries = [[each.entry(contender) for contender in each.case.contenders] for each in comparisons]
+    first = comparisons[0]
+    for each, own in zip(comparisons, entries, strict=True):
+        for entry, contender in zip(own, each.case.contenders, strict=True):
+            for namesake in first.case.contenders if each.case.varied else ():
+                if namesake.label == contender.label:
+                    entry["change_percent"] = each.percent(contender, namesake, first)._asdict()
+    return {
+        "results": [entry for own in entries for entry in own],
+        "cases": [_case(each) for each in comparisons],
+        "suites": _suites(comparisons, entries),
+        "failures": [failure for each in comparisons for failure in _failures(each, ledger)],
+    }
+
+
+def _case(comparison: Comparison) -> dict[str, Any]:
+    case = comparison.case
+    controllers = [
+        {
+            "controller": contender.label,
+            "settings": contender.players[0].spec.resolved_settings(case.scenario),
+            "seconds_per_decision": comparison.seconds_per_decision(contender),
+        }
+        for contender in case.contenders
+    ]
+    return {
+        **case.description,
+        "varied": dict(case.varied),
+        "suite": case.suite,
+        "objective": comparison.objective,
+        "replications": case.replications,
+        "controllers": controllers,
+        "verdict": comparison.verdict(),
+        "notes": [_method(comparison), *case.notes],
+    }
+
+
+def _method(comparison: Comparison) -> str:
+    case = comparison.case
+    once = "An order log is one sample, so each controller played it once."
+    if comparison.method == "days":
+        return f"{once} The 95% intervals come from a paired bootstrap over its {comparison.days:,} calendar days."
+    if case.logged:
+        return f"{once} There are no intervals: they need {FEWEST_DAYS} calendar days, and it has {comparison.days}."
+    if comparison.method == "none":
+        return "There are no intervals, since each controller played once."
+    models = max(len(contender.players) for contender in case.contenders)
+    seeds = f", and include the variation between {models} training seeds" if models > 1 else ""
+    return f"The 95% intervals come from {case.replications:,} replications, the same for every controller{seeds}."
+
+
+def _suites(comparisons: Sequence[Comparison], entries: list[list[dict[str, Any]]]) -> list[dict[str, Any]]:
+    """Means over each suite's cases. The cases are a sample from the generator, so they give the interval."""
+    suites: dict[tuple[str, str], list[dict[str, Any]]] = {}
+    for each, own in zip(comparisons, entries, strict=True):
+        for entry in own if each.case.suite else ():
+            best = (each.verdict() or {}).get("best") == entry["controller"]
+            suites.setdefault((str(each.case.suite), entry["controller"]), []).append(entry | {"best": best})
+    return [
+        {"scenario": suite, "controller": controller, "cases": len(own), **_across(own)}
+        for (suite, controller), own in suites.items()
+    ]
+
+
+def _across(entries: list[dict[str, Any]]) -> dict[str, Any]:
+    names = [name for name in entries[0] if all(isinstance(entry.get(name), dict) for entry in entries)]
+    means = {name: mean_interval(np.array([[entry[name]["mean"] for entry in entries]])) for name in names}
+    rate = means["failure_rate"]
+    if any(entry["failure_rate"]["high"] > 0 for entry in entries):
+        # Where no failure was seen, the spread between cases alone would claim certainty.
+        trials = sum(entry["replications"] for entry in entries)
+        means["failure_rate"] = counted_rate(rate.mean, trials, rate.half_width)
+    return {name: mean._asdict() for name, mean in means.items()} | {"wins": sum(e["best"] for e in entries)}
+
+
+def _failures(comparison: Comparison, ledger: Ledger) -> list[dict[str, Any]]:
+    """One for each controller that lost replications, with the first error."""
+    case = comparison.case
+    return [
+        {
+            "scenario": case.scenario.name,
+            "settings": dict(case.varied),
+            "controller": contender.label,
+            "replications": [[piece.first, piece.first + piece.size - 1] for piece in pieces],
+            **ledger.failures[pieces[0]]._asdict(),
+        }
+        for contender in case.playing
+        if (pieces := ledger.failed(contender))
+    ]

@@ -1,0 +1,88 @@
+"""Comparing controllers over a grid of scenario keys and controller settings."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from fleetsim.errors import InputError
+from fleetsim.experiments.cases import plan_case
+from fleetsim.experiments.conditions import Process, checked_conditions
+from fleetsim.experiments.results import Study
+from fleetsim.experiments.specs import ControllerSource, ScenarioSource, listed, scenario_overrides
+from fleetsim.experiments.study import Design, Venue, conduct
+from fleetsim.experiments.target import Target
+from fleetsim.scenario.load import expand_names, load_scenario
+from fleetsim.scenario.model import Scenario
+
+MOST_CASES = 10_000
+
+
+def sweep(
+    scenario: ScenarioSource,
+    vary: Mapping[str, Iterable[Any]],
+    controllers: ControllerSource | Sequence[ControllerSource] | None = None,
+    *,
+    target: float | Mapping[str, float] | None = None,
+    replications: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    objective: str | None = None,
+    warmup: float = 0.0,
+    precision: float | None = None,
+    max_replications: int = 100_000,
+    training_seeds: int = 1,
+    preset: str | None = None,
+    engine: str | None = None,
+    processes: Iterable[Process] = (),
+    jobs: int | None = None,
+    cluster: Any = None,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    resume: bool = False,
+    progress: bool = False,
+) -> Study:
+    """`bench` at every combination of the values in `vary`, all on the same replications.
+
+    With a `target`, which is mean service minutes or a mapping such as `{"on_time_share": 0.95}`, the
+    result names the smallest `fleet.trucks` that meets it.
+    """
+    conditions = checked_conditions(seed, engine, "compiled", processes, warmup)
+    design = Design(conditions, replications, objective, precision, max_replications, training_seeds, preset)
+    venue = Venue(jobs, cluster, out, overwrite, resume, progress)
+    settings = settings or {}
+    if len(expand_names([scenario])) > 1:
+        raise InputError(f"{scenario} is a suite, and a sweep takes one scenario. Name a case: {scenario}-1.")
+    loaded: dict[str, Scenario] = {}
+    cases = []
+    for varied in _grid(vary, settings):
+        overrides = scenario_overrides({**settings, **varied})
+        if repr(overrides) not in loaded:
+            loaded[repr(overrides)] = load_scenario(scenario, overrides)
+        cases.append(
+            plan_case(loaded[repr(overrides)], scenario, listed(controllers), settings, varied, False)
+        )
+    if target is None:
+        return conduct("sweep", cases, design, venue)
+    return conduct("sweep", cases, design, venue, Target.checked(target, cases).conclude)
+
+
+def _grid(vary: Mapping[str, Iterable[Any]], settings: Mapping[str, Any]) -> list[dict[str, Any]]:
+    if not vary:
+        raise InputError("A sweep has nothing to vary. Add, say, --vary fleet.trucks=8,10,12.")
+    axes = {}
+    for key, values in vary.items():
+        axes[key] = [] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
+        if not axes[key]:
+            raise InputError(f"--vary {key} has the values {values!r}. Give a list of at least one.")
+        if key in settings:
+            raise InputError(f"{key} is both set and varied. Leave out --set {key}.")
+    if (count := math.prod(map(len, axes.values()))) > MOST_CASES:
+        raise InputError(
+            f"The sweep has {count:,} combinations, and the limit is {MOST_CASES:,}. Vary fewer."
+        )
+    for key, values in axes.items():
+        own_types = [value.item() if hasattr(value, "item") else value for value in values]
+        axes[key] = list({repr(value): value for value in own_types}.values())
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
