@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetsim.engine.records import EMPTY, REPOSITION, TO_CHARGER
+from fleetsim.engine.records import LOADED
 from fleetsim.scenario.model import Scenario
 
 FEWEST_DAYS = 5
@@ -29,7 +29,7 @@ def day_sums(scenario: Scenario, simulation: Any, warmup: float) -> NDArray[np.v
     days["wait_minutes"] = np.bincount(request_day, requests["picked_up"] - requests["released"])
     for name in _TOTALS:
         days[name] = np.bincount(leg_day, legs[name], len(days))
-    empty = np.isin(legs["purpose"], (EMPTY, REPOSITION, TO_CHARGER))
+    empty = (legs["purpose"] != LOADED) & (legs["payload_kg"] == 0)
     days["empty"] = np.bincount(leg_day, legs["distance"] * empty, len(days))
     if scenario.problem == "dispatch":
         days["objective"] = days["service_minutes"] + scenario.settings.energy_weight * days["energy_kwh"]
@@ -49,7 +49,7 @@ def resampled(days: NDArray[np.void], name: str, problem: str, counts: Any) -> A
         return total(name)
     if name in _MEANS or name == "objective":
         return total(name) / total("requests")
-    if name == "empty_share" and problem == "dispatch":
+    if name == "empty_share":
         return total("empty") / np.maximum(total("distance"), np.finfo(float).tiny)
     return None
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from fleetsim.experiments.specs import code_file, model_folder
+from fleetsim.experiments.specs import code_file
 from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.model import Scenario
 
@@ -49,7 +49,7 @@ def users_files(reference: Any) -> dict[str, bytes]:
     if file := code_file(reference):
         folder = file.resolve().parent
         paths = [file.resolve(), *_imported_from(folder)]
-    elif isinstance(reference, str) and model_folder(ControllerSpec(reference, {})):
+    elif isinstance(reference, str) and ControllerSpec(reference).model_folder:
         folder = Path(reference)
         paths = [path for path in folder.iterdir() if path.is_file() and path.suffix != ".html"]
     else:

@@ -60,8 +60,8 @@ def study_folder(out: str | Path, identity: str, overwrite: bool, resume: bool) 
         kept = same or (resume and unfinished)
         if unfinished and not kept:
             raise InputError(
-                f"--out {folder} holds an unfinished study with other settings or files. Name another folder, "
-                "add --resume to keep the pieces that still apply, or add --overwrite."
+                f"--out {folder} holds an unfinished study with other settings or files. Name another "
+                "folder, add --resume to keep the pieces that still apply, or add --overwrite."
             )
     if kept:
         (folder / SUMMARY).unlink(missing_ok=True)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from fleetsim.experiments.fingerprint import fingerprint, log_fingerprint
 from fleetsim.experiments.folder import MODEL, read_json
-from fleetsim.experiments.specs import model_folder
 from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.model import Scenario
 
@@ -64,5 +63,5 @@ def unseen_part(scenario: Scenario, specs: Sequence[ControllerSpec]) -> tuple[Sc
 
 
 def _saw(spec: ControllerSpec, scenario: Scenario) -> bool:
-    folder = model_folder(spec)
+    folder = spec.model_folder
     return folder is not None and read_json(folder / MODEL).get("log") == log_fingerprint(scenario)

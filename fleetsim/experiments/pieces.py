@@ -7,6 +7,7 @@ import zipfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -100,8 +101,13 @@ def _play_many(player: Player, piece: Piece) -> Played:
 
 def _play_only(player: Player) -> Played:
     scenario, warmup = player.scenario, player.conditions.warmup
+    if hasattr(player.spec.controller_class(scenario), "kernel"):
+        replicate(scenario, player.spec, [])  # compiles, outside the timing
+    began = perf_counter()
     simulation = player.simulation(0)
+    seconds = perf_counter() - began
     figures = np.array([simulation.figures(warmup)], FIGURES)
+    figures["seconds"] = seconds
     return Played(figures, day_sums(scenario, simulation, warmup), excerpt(scenario, [simulation], warmup))
 
 

@@ -61,6 +61,7 @@ def _moved(reference: Any, files: dict[str, bytes]) -> Any:
         return reference
     folder = Path(tempfile.mkdtemp(prefix="fleetsim-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    sys.path.insert(0, str(folder))
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from fleetsim.errors import InputError, suggestion
-from fleetsim.experiments.folder import MODEL, read_json
 from fleetsim.plugins import ControllerSpec, controller_names
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.settings import ScenarioSettings
@@ -28,16 +27,10 @@ def split_settings(
     rest = {key: value for key, value in (settings or {}).items() if key not in overrides}
     specs, used = [], set()
     for spec in map(_as_spec, controllers):
-        keys = {
-            key: key.removeprefix(f"{name}.")
-            for name in _names(spec)
-            for key in rest
-            if key.startswith(f"{name}.")
-        }
-        specs.append(
-            replace(spec, settings={**spec.settings, **{own: rest[key] for key, own in keys.items()}})
-        )
-        used |= keys.keys()
+        prefix = f"{spec.label}."
+        own = {key.removeprefix(prefix): value for key, value in rest.items() if key.startswith(prefix)}
+        specs.append(replace(spec, settings={**spec.settings, **own}))
+        used |= {prefix + key for key in own}
     for key in sorted(rest.keys() - used):
         raise InputError(f"The setting {key} = {rest[key]!r} {_why_unused(key, specs)}")
     return overrides, specs
@@ -62,16 +55,6 @@ def labels_of(specs: Sequence[ControllerSpec]) -> list[str]:
     ]
 
 
-def model_folder(spec: ControllerSpec) -> Path | None:
-    reference = spec.reference
-    saved = (
-        isinstance(reference, str)
-        and reference not in controller_names()
-        and Path(reference, MODEL).is_file()
-    )
-    return Path(str(reference)) if saved else None
-
-
 def code_file(reference: object) -> Path | None:
     """The file in `file.py:name`."""
     file = reference.rpartition(":")[0] if isinstance(reference, str) else ""
@@ -87,11 +70,6 @@ def _as_spec(controller: ControllerSource) -> ControllerSpec:
             "Give the class itself, since each run builds its own."
         )
     return ControllerSpec(str(controller) if isinstance(controller, Path) else controller, {})
-
-
-def _names(spec: ControllerSpec) -> list[str]:
-    folder = model_folder(spec)
-    return [spec.label, *([read_json(folder / MODEL).get("controller", "")] if folder else [])]
 
 
 def _why_unused(key: str, specs: Sequence[ControllerSpec]) -> str:

@@ -11,7 +11,6 @@ from fleetsim.experiments.describe import figure_names
 from fleetsim.experiments.excerpt import excerpt
 from fleetsim.experiments.ledger import Ledger
 from fleetsim.experiments.results import Frames, curves, flat_frame
-from fleetsim.experiments.specs import model_folder
 
 _ROWS_AT_ONCE = 20_000
 _REQUESTS_FOR_A_DISTRIBUTION = 300
@@ -31,7 +30,7 @@ def study_frames(cases: Sequence[Case], ledger: Ledger, summary: dict[str, Any])
 
 def study_excerpts(case: Case, ledger: Ledger) -> dict[str, Any]:
     whole = [contender for contender in case.contenders if not ledger.failed(contender)][:_MOST_EXCERPTS]
-    models = {contender.label: model_folder(contender.players[0].spec) for contender in whole}
+    models = {contender.label: contender.players[0].spec.model_folder for contender in whole}
     return {
         "runs": {contender.label: _excerpt(case, contender, ledger) for contender in whole},
         "curves": {label: curves(folder) for label, folder in models.items() if folder},

@@ -52,16 +52,16 @@ def _case(comparison: Comparison) -> dict[str, Any]:
 
 def _method(comparison: Comparison) -> str:
     case = comparison.case
-    once = "An order log is one sample, so each controller played it once."
-    if comparison.method == "days":
-        return f"{once} The 95% intervals come from a paired bootstrap over its {comparison.days:,} calendar days."
     if case.logged:
-        return f"{once} There are no intervals: they need {FEWEST_DAYS} calendar days, and it has {comparison.days}."
+        once, days = "An order log is one sample, so each controller played it once.", comparison.days
+        if comparison.method == "none":
+            return f"{once} There are no intervals: they need {FEWEST_DAYS} calendar days, and it has {days}."
+        return f"{once} The 95% intervals come from a paired bootstrap over its {days:,} calendar days."
     if comparison.method == "none":
         return "There are no intervals, since each controller played once."
+    text = f"The 95% intervals come from {case.replications:,} replications, the same for every controller"
     models = max(len(contender.players) for contender in case.contenders)
-    seeds = f", and include the variation between {models} training seeds" if models > 1 else ""
-    return f"The 95% intervals come from {case.replications:,} replications, the same for every controller{seeds}."
+    return f"{text}, and include the variation between {models} training seeds." if models > 1 else f"{text}."
 
 
 def _suites(comparisons: Sequence[Comparison], entries: list[list[dict[str, Any]]]) -> list[dict[str, Any]]:
