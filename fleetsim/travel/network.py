@@ -41,6 +41,12 @@ class Network:
         return found.reshape(starts.shape)
 
 
+def on_sphere(coordinates: NDArray[np.float64], radius: float = EARTH_RADIUS_METRES) -> NDArray[np.float64]:
+    """Rows of lon, lat as rows of x, y, z."""
+    lon, lat = np.radians(coordinates.T)
+    return radius * np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+
+
 def straight_network(
     coordinates: NDArray[np.float64],
     on_globe: bool,
@@ -54,9 +60,7 @@ def straight_network(
     points = np.zeros(len(coordinates), POINT)
     points["elevation"], points["node"] = elevation, np.arange(len(points))
     if on_globe:
-        lon, lat = np.radians(coordinates.T)
-        points["x"], points["y"] = radius * np.cos(lat) * np.cos(lon), radius * np.cos(lat) * np.sin(lon)
-        points["z"] = radius * np.sin(lat)
+        points["x"], points["y"], points["z"] = on_sphere(coordinates, radius).T
     else:
         points["x"], points["y"] = coordinates.T
     beta = physics.beta(metres, fleet.speed * metres / 3600, fleet.drag_area_m2, fleet.efficiency)
