@@ -6,13 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from fleetsim.scenario import records
-from fleetsim.scenario.model import DemandModel, Scenario
+from fleetsim.errors import InputError
+from fleetsim.scenario import arcs, consistency, fit, rates
+from fleetsim.scenario.inputs import Inputs, open_inputs
+from fleetsim.scenario.model import Scenario
+from fleetsim.scenario.orders import OrderLog, order_places, read_orders
+from fleetsim.scenario.records import CHARGER
 from fleetsim.scenario.settings import ScenarioSettings
-from fleetsim.scenario.sources import TABLE_SECTIONS, bundled_names, expand_names, find_source
-from fleetsim.travel.network import straight_network
+from fleetsim.scenario.sites import Sites, no_sites, read_sites
+from fleetsim.scenario.sources import bundled_names, expand_names, find_source
+from fleetsim.scenario.trucks import read_trucks
+from fleetsim.travel.network import Network, straight_network
 
 __all__ = ["bundled_names", "expand_names", "load_scenario"]
 
@@ -20,77 +25,111 @@ __all__ = ["bundled_names", "expand_names", "load_scenario"]
 def load_scenario(
     source: str | Path | Mapping[str, Any] | Scenario, overrides: Mapping[str, Any] | None = None
 ) -> Scenario:
+    """The scenario in a file or folder, of a bundled name, or of a dict in which tables may be frames.
+
+    `overrides` sets keys such as "fleet.trucks"; None unsets one.
+    """
     if isinstance(source, Scenario) and not overrides:
         return source
-    found = (source.source if isinstance(source, Scenario) else find_source(source)).overridden(
-        overrides or {}
+    found = source.source if isinstance(source, Scenario) else find_source(source)
+    if found is None:
+        raise InputError("This scenario was not loaded from settings, so none can be overridden.")
+    found = found.overridden(overrides or {})
+    inputs = open_inputs(found)
+    consistency.check_keys(found.label, inputs.settings, inputs.logged)
+    sites, log = _sites_and_log(inputs)
+    settings, travel = inputs.settings, inputs.tables.get("travel")
+    vehicles = read_trucks(inputs.tables.get("fleet"), settings, sites, bool(travel and "beta" in travel))
+    scenario = Scenario(
+        _resolved(settings, sites, len(vehicles)),
+        sites.all_names,
+        sites.coordinates,
+        sites.records,
+        _network(inputs, sites),
+        vehicles,
+        start=settings.start,
+        source=found,
     )
-    raw, tables = dict(found.raw), {}
-    for section in TABLE_SECTIONS:
-        file = raw.get(section, {}).get("file")
-        if isinstance(file, pd.DataFrame):
-            tables[section], raw[section] = file, {**raw[section], "file": "(in memory)"}
-        elif file:
-            tables[section] = pd.read_csv(found.folder / file)
-    settings = ScenarioSettings(**raw)
-    if settings.generate is not None:
-        from fleetsim.scenario.generate import generate_tables
-
-        tables |= generate_tables(settings)
-    for section, table in tables.items():
-        names = {v: k for k, v in getattr(settings, section).columns.items()}
-        tables[section] = table.rename(columns=names | {"latitude": "lat", "longitude": "lon"})
-    return replace(_build(settings, tables), source=found)
+    scenario = _with_log(scenario, log, inputs) if log else _with_rates(scenario, sites, inputs)
+    consistency.check_scenario(found.label, scenario)
+    return replace(scenario, notes=inputs.notes(), readings=inputs.readings())
 
 
-def _build(settings: ScenarioSettings, tables: dict[str, pd.DataFrame]) -> Scenario:
-    table, fleet = tables["sites"].drop_duplicates("name"), settings.fleet
-    names = pd.Index(table["name"].astype(str))
-    globe = "lat" in table
-    coordinates = table.reindex(columns=["lon", "lat"] if globe else ["x", "y"]).to_numpy(float)
-    sites = np.zeros(len(table), records.SITE)
-    if "kind" in table:
-        sites["kind"] = table["kind"].map(records.SITE_KINDS.index)
-    sites["weight_kg"] = table.get("weight_kg", 0)
-    sites["probability"] = table.get("probability", sites["kind"] == records.CUSTOMER)
-    sites["plugs"] = table.get("plugs", (sites["kind"] == records.CHARGER) * records.UNLIMITED_PLUGS)
-    network = straight_network(coordinates, globe, settings.distance_unit, fleet, table.get("elevation", 0))
-    every = np.arange(len(sites))
-    if (given := tables.get("travel")) is not None:
-        arcs = network.between(every[:, None], every)
-        if "origin" not in given:
-            given = given.stack().rename_axis(["origin", "destination"]).reset_index(name="distance")
-        at = tuple(names.get_indexer(given[end].astype(str)) for end in ("origin", "destination"))
-        if "distance" in given:
-            arcs["minutes"][at] = given["distance"] * 60 / fleet.speed
-        for field in {"distance", "minutes", "alpha", "beta"} & set(given):
-            arcs[field][at] = given[field]
-        network = replace(network, arcs=arcs)
-    homes = np.flatnonzero(sites["kind"] <= records.DEPOT)
-    vehicles = np.zeros(fleet.trucks or 1, records.VEHICLE)
-    vehicles[:] = (0, 1, 1, fleet.curb_weight_kg, fleet.capacity_kg or np.inf, fleet.battery_kwh or np.inf)
-    vehicles["start"] = np.resize(homes, len(vehicles))
-    scenario = Scenario(settings, names.to_numpy(object), coordinates, sites, network, vehicles)
-    if (log := tables.get("demand")) is not None:
-        orders, start = np.zeros(len(log), records.ORDER), None
-        released = log["released"]
-        if not pd.api.types.is_numeric_dtype(released):
-            dates = pd.to_datetime(released)
-            start = dates.min().normalize()
-            released = (dates - start).dt.total_seconds() / 60
-        orders["released"], orders["due"] = released, log.get("due", np.inf)
-        orders["weight_kg"] = log.get("weight_kg", settings.demand.weight_kg)
-        orders["origin"] = names.get_indexer(log["origin"].astype(str))
-        routing = settings.problem == "routing"
-        orders["destination"] = homes[0] if routing else names.get_indexer(log["destination"].astype(str))
-        orders = orders[(orders["origin"] >= 0) & (orders["destination"] >= 0)]
-        return replace(scenario, orders=orders[np.argsort(orders["released"], kind="stable")], start=start)
-    if settings.problem == "routing":
+def _sites_and_log(inputs: Inputs) -> tuple[Sites, OrderLog | None]:
+    settings, tables, label = inputs.settings, inputs.tables, inputs.label
+    sites = read_sites(tables["sites"], settings, inputs.logged) if "sites" in tables else None
+    places = order_places(tables["demand"], settings, sites) if inputs.logged else None
+    if places and "travel" in tables:
+        raise InputError(
+            f"{label}: travel.file names its sites, but the orders have bare coordinates."
+            " Give the orders site names, or use a road graph."
+        )
+    if not places and not sites and inputs.borrow_sites():
+        sites = read_sites(tables["sites"], settings, inputs.logged)
+    if not sites and (not inputs.logged or settings.problem == "routing"):
+        wanted = "at least the depot" if inputs.logged else "the sites"
+        raise InputError(f"{label}: sites.file is missing. Name a table that lists {wanted}.")
+    sites, log = sites or no_sites(), None
+    if inputs.logged:
+        log = read_orders(tables["demand"], settings, sites, places, inputs.map)
+        sites = log.sites
+    if (sites.records["kind"] == CHARGER).all():
+        raise InputError(f"{tables['sites'].label} lists only chargers. Add the sites that have loads.")
+    return sites, log
+
+
+def _resolved(settings: ScenarioSettings, sites: Sites, trucks: int) -> ScenarioSettings:
+    """The settings with the defaults that depend on the tables."""
+    if settings.generate is not None and not (settings.horizon or settings.demand.request_epochs):
+        settings = settings.with_demand(request_epochs=int((sites.records["probability"] == 1).sum()))
+    return settings.model_copy(update={"fleet": settings.fleet.model_copy(update={"trucks": trucks})})
+
+
+def _network(inputs: Inputs, sites: Sites) -> Network:
+    settings = inputs.settings
+    network = straight_network(
+        sites.coordinates, sites.on_globe, settings.distance_unit, settings.fleet, sites.elevation
+    )
+    if inputs.map:
+        return inputs.map.network(sites, network)
+    if table := inputs.tables.get("travel"):
+        return replace(network, arcs=arcs.read_arcs(table, settings, sites, network))
+    return network
+
+
+def _with_rates(scenario: Scenario, sites: Sites, inputs: Inputs) -> Scenario:
+    if scenario.problem == "routing":
         return scenario
-    rates = table["loads_per_hour"].fillna(0).to_numpy(float)
-    flows = np.zeros((rates > 0).sum(), records.FLOW)
-    flows["origin"], flows["destination"] = every[rates > 0], records.ANY_OTHER_CITY
-    flows["weight_kg"], flows["cumulative_share"] = settings.demand.weight_kg, rates[rates > 0].cumsum()
-    flows["cumulative_share"] /= flows["cumulative_share"][-1]
-    hours = np.array([(rates.sum() / 60, 0, len(flows))] * records.HOURS_A_WEEK, records.HOUR)
-    return replace(scenario, demand=DemandModel(flows, hours))
+    demand, tables = scenario.settings.demand, inputs.tables
+    if "demand" in tables:
+        model = rates.pair_rates(tables["demand"], sites, demand.loads_per_hour)
+    else:
+        model = rates.site_rates(tables["sites"], sites, demand.loads_per_hour)
+    return replace(scenario, demand=rates.shaped(model, demand))
+
+
+def _with_log(scenario: Scenario, log: OrderLog, inputs: Inputs) -> Scenario:
+    table, settings = inputs.tables["demand"], scenario.settings
+    if "weight_kg" in table:
+        heavy, capacity = np.zeros(len(table), bool), scenario.vehicles["capacity_kg"].max()
+        heavy[log.rows] = log.orders["weight_kg"] > capacity
+        table.refuse(heavy, "weight_kg", consistency.too_heavy(capacity))
+    scenario = replace(scenario, orders=log.orders, start=log.start, rejected=log.rejected)
+    if settings.demand.history:
+        scenario = fit.with_history(scenario, settings.demand.history)
+    if settings.demand.fit:
+        scenario = fit.with_fitted_demand(scenario)
+        assert scenario.demand
+        return replace(scenario, demand=rates.shaped(scenario.demand, settings.demand))
+    orders = scenario.orders
+    assert orders is not None
+    if not settings.horizon or orders["released"][-1] <= settings.horizon:
+        return scenario
+    played = orders[orders["released"] <= settings.horizon]
+    if not len(played):
+        raise InputError(
+            f"{inputs.label}: horizon is {settings.horizon:g}, and the first order comes at minute"
+            f" {orders['released'][0]:g}. Raise or remove horizon, or set start."
+        )
+    table.notes.append(f"{len(orders) - len(played):,} orders come after the horizon and are not played.")
+    return replace(scenario, orders=played)

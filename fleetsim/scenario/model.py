@@ -32,7 +32,11 @@ class Scenario:
     demand: DemandModel | None = None  # beside a log, only if it comes from a separate, earlier period
     orders: NDArray[np.void] | None = None  # ORDER, by release time and then file order: played as they are
     start: datetime | None = None  # the local date and time of minute 0, where known
-    rejected: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["row", "cause"]))
+    rejected: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=["row", "cause", "column", "value"])
+    )
+    notes: tuple[str, ...] = ()  # what was assumed or derived in reading the files, for the user to check
+    readings: dict[str, dict[str, str]] = field(default_factory=dict)  # section, role: the column read for it
     source: Any = (
         None  # the Source that it was loaded from, so that it can be loaded again with other settings
     )

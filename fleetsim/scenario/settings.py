@@ -1,8 +1,22 @@
 """The keys of a scenario file, with their defaults and allowed values."""
 
-from typing import Any, Literal
+import unicodedata
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Annotated, Any, Literal, TypeVar
+from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from fleetsim.errors import InputError, suggestion
+from fleetsim.scenario import limits
+
+FORMAT = 1
+TIME_FORMATS = ("minutes", "serial", "day-first", "month-first", "year-first")
+
+Amount = Annotated[float, Field(ge=0, le=limits.MAGNITUDE)]
+Positive = Annotated[float, Field(gt=0, le=limits.MAGNITUDE)]
+Minutes = Annotated[float, Field(ge=0, le=limits.MINUTES)]
 
 
 class Settings(BaseModel):
@@ -12,57 +26,114 @@ class Settings(BaseModel):
 
 
 class TableSettings(Settings):
-    file: str | None = None
+    file: str | None = Field(None, pattern=r"^[^\x00]+$")
     columns: dict[str, str] = {}
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+
+
+class SiteSettings(TableSettings):
+    radius: Positive | None = None
+
+
+class TravelSettings(TableSettings):
+    unit: Literal["km", "mi", "m", "minutes", "seconds", "hours"] | None = None  # of a matrix's cells
+    snap_metres: Positive = 1000
+    smoothing_metres: Amount = 200
 
 
 class FleetSettings(TableSettings):
-    trucks: int | None = Field(None, ge=1)
-    speed: float = Field(gt=0)
-    curb_weight_kg: float = Field(10_700, gt=0)
-    capacity_kg: float | None = Field(None, gt=0)
-    battery_kwh: float | None = Field(None, gt=0)
-    charge_kw: float = Field(150, gt=0)
+    trucks: int | None = Field(None, ge=1, le=limits.TRUCKS)
+    speed: float = Field(ge=0.001, le=100_000)
+    curb_weight_kg: Positive = 10_700
+    capacity_kg: Positive | None = None
+    battery_kwh: Positive | None = None
+    charge_kw: float = Field(150, ge=0.001)
     energy_noise: float | None = Field(None, ge=0, le=1)
     risk: float = Field(0.01, gt=0, lt=1)
-    loading_minutes: float = Field(0, ge=0)
-    unloading_minutes: float = Field(0, ge=0)
-    rolling_resistance: float = Field(0.008, ge=0)
-    drag_area_m2: float = Field(5.6, ge=0)
-    efficiency: float = Field(0.88, gt=0, le=1)
+    loading_minutes: Minutes = 0
+    unloading_minutes: Minutes = 0
+    rolling_resistance: float = Field(0.008, ge=0, le=1)
+    drag_area_m2: Amount = 5.6
+    efficiency: float = Field(0.88, ge=0.01, le=1)
     recuperation: float = Field(0.6, ge=0, le=1)
 
 
 class DemandSettings(TableSettings):
-    request_epochs: int | None = Field(None, ge=1)
-    weight_kg: float = Field(0, ge=0)
-    due_minutes: float | None = Field(None, gt=0)
+    request_epochs: int | None = Field(None, ge=1, le=limits.SITES)
+    weight_kg: Amount = 0
+    due_minutes: Positive | None = None
+    loads_per_hour: Positive | None = None
+    hourly: tuple[Amount, ...] | None = Field(None, min_length=24, max_length=24)
+    weekdays: tuple[Amount, ...] | None = Field(None, min_length=7, max_length=7)
+    scale: Positive = 1
+    fit: bool = False
+    history: float = Field(0, ge=0, lt=1)
+    time_format: str | None = None
+    time_zone: str | None = None
+
+    @field_validator("time_format")
+    @classmethod
+    def _known_format(cls, name: str | None) -> str | None:
+        if name is not None and name not in TIME_FORMATS and "%" not in name:
+            raise ValueError(f"Give one of {', '.join(TIME_FORMATS)}, or a pattern such as '%d.%m.%Y %H.%M'")
+        return name
+
+    @field_validator("time_zone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        try:
+            return name and ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            raise ValueError("Give a time zone such as 'Europe/Berlin' or 'America/Chicago'") from None
+
+
+class ChargerSettings(Settings):
+    plugs: int | None = Field(None, ge=1, le=limits.TRUCKS)
 
 
 class DecisionSettings(Settings):
-    interval: float = Field(0, ge=0)
-    max_allocations: int | None = Field(None, ge=1)
+    interval: Minutes = 0
+    max_allocations: int | None = Field(None, ge=1, le=limits.TRUCKS)
 
 
 class PriceSettings(Settings):
-    truck_hour: float = Field(0, ge=0)
-    distance: float = Field(0, ge=0)
-    kwh: float = Field(0, ge=0)
+    truck_hour: Amount = 0
+    distance: Amount = 0
+    kwh: Amount = 0
 
 
 class ScenarioSettings(Settings):
-    name: str
+    format: int = Field(FORMAT, ge=1)
+    name: str = Field(min_length=1, max_length=255)
     problem: Literal["dispatch", "routing"]
     distance_unit: Literal["km", "mi"] = "km"
-    horizon: float | None = Field(None, gt=0)
-    energy_weight: float = Field(0, ge=0)  # minutes of service that one kWh is worth, in dispatch
-    sites: TableSettings = TableSettings()
-    travel: TableSettings = TableSettings()
+    start: datetime | None = None
+    horizon: float | None = Field(None, gt=0, le=limits.MINUTES)
+    energy_weight: Amount = 0  # minutes of service that one kWh is worth, in dispatch
+    sites: SiteSettings = Field(default_factory=SiteSettings)
+    travel: TravelSettings = Field(default_factory=TravelSettings)
     fleet: FleetSettings
-    demand: DemandSettings = DemandSettings()
-    decisions: DecisionSettings = DecisionSettings()
-    prices: PriceSettings = PriceSettings()
+    demand: DemandSettings = Field(default_factory=DemandSettings)
+    chargers: ChargerSettings = Field(default_factory=ChargerSettings)
+    decisions: DecisionSettings = Field(default_factory=DecisionSettings)
+    prices: PriceSettings = Field(default_factory=PriceSettings)
     generate: dict[str, Any] | None = None  # checked by the generator, which owns its keys
+
+    @field_validator("name")
+    @classmethod
+    def _composed(cls, name: str) -> str:
+        return unicodedata.normalize("NFC", name)
+
+    @field_validator("start")
+    @classmethod
+    def _local_time(cls, start: datetime | None) -> datetime | None:
+        if start and (start.tzinfo or not 1900 <= start.year <= 2200):
+            raise ValueError(
+                "Give a local time from 1900 to 2200 with no offset, such as 2026-03-02T06:00:00"
+            )
+        return start
 
     @property
     def energy_noise(self) -> float:
@@ -70,3 +141,55 @@ class ScenarioSettings(Settings):
         if self.fleet.energy_noise is not None:
             return self.fleet.energy_noise
         return 0.1 if self.problem == "routing" else 0.0
+
+    def with_demand(self, **changes: Any) -> "ScenarioSettings":
+        return self.model_copy(update={"demand": self.demand.model_copy(update=changes)})
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validated(model: type[Model], raw: Mapping[str, Any], label: str, section: str = "") -> Model:
+    """`model` built from `raw`. An error names `label`, each faulty key, its value and the remedy."""
+    prefix = f"{section}." if section else ""
+    try:
+        return model.model_validate(_without_unset(raw, prefix, _keys(model, prefix)))
+    except ValidationError as error:
+        # A misspelt key also leaves the true one missing, so unknown keys come first.
+        faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        messages = [_explain(fault, prefix, _keys(model, prefix)) for fault in faults[:5]]
+        raise InputError(f"{label}: " + "\n  ".join(messages)) from None
+
+
+def _without_unset(raw: Mapping[str, Any], prefix: str, known: list[str]) -> dict[str, Any]:
+    """None restores a known key's default. An unknown key stays, to be refused."""
+    return {
+        key: _without_unset(value, f"{prefix}{key}.", known) if isinstance(value, Mapping) else value
+        for key, value in raw.items()
+        if value is not None or f"{prefix}{key}" not in known
+    }
+
+
+def _explain(fault: Mapping[str, Any], prefix: str, known: list[str]) -> str:
+    key = prefix + ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        section, _, last = key.rpartition(".")
+        misplaced = [name for name in known if name.rpartition(".")[2] == last]
+        beside = [name.rpartition(".")[2] for name in known if name.rpartition(".")[0] == section]
+        remedy = f"Did you mean {misplaced[0]!r}?" if misplaced else suggestion(last, beside)
+        return f"{key!r} is not a known key. {remedy}"
+    if fault["type"] == "missing":
+        return f"{key} is missing. Add it."
+    remedy = fault["msg"].removeprefix("Value error, ").replace("Input should be", "It must be")
+    if fault["type"] == "model_type":
+        remedy = f"Write it as a section, [{key}], with keys of its own"
+    return f"{key} is {fault['input']!r:.80}. {remedy}."
+
+
+def _keys(model: type[BaseModel], prefix: str) -> list[str]:
+    keys = []
+    for name, field in model.model_fields.items():
+        keys.append(prefix + name)
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            keys += _keys(field.annotation, f"{prefix}{name}.")
+    return keys

@@ -1,5 +1,7 @@
 """Finding a scenario by path or bundled name, and reading its raw settings."""
 
+import os
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -10,10 +12,11 @@ import pandas as pd
 
 import fleetsim.scenarios
 from fleetsim.errors import InputError, suggestion
+from fleetsim.scenario import limits
+from fleetsim.scenario.cells import read_text
 
 BUNDLED = Path(fleetsim.scenarios.__file__).parent
 BENCHMARK_SUFFIXES = (".tsp", ".atsp", ".vrp", ".evrp")
-TABLE_SECTIONS = ("sites", "travel", "fleet", "demand")
 SUITE_CASES = 25
 
 
@@ -28,8 +31,12 @@ class Source:
     def overridden(self, overrides: Mapping[str, Any]) -> "Source":
         raw = self.raw
         for key, value in overrides.items():
+            # A path typed on the command line may well start from the working folder.
+            typed_path = key.endswith(".file") and isinstance(value, str | Path)
+            if typed_path and os.path.isfile(value) and not (self.folder / value).is_file():
+                value = Path(value).resolve()
             raw = _with_value(raw, key.split("."), value)
-        return Source(self.label, self.folder, raw)
+        return Source(self.label, self.folder, _spelt_out(raw))
 
 
 def bundled_names() -> list[str]:
@@ -65,7 +72,7 @@ def find_source(source: str | Path | Mapping[str, Any]) -> Source:
 
 
 def _is_local(path: Path) -> bool:
-    return path.is_file() or (path / "scenario.toml").is_file()
+    return os.path.isfile(path) or os.path.isfile(path / "scenario.toml")
 
 
 def _is_suite(name: str) -> bool:
@@ -78,9 +85,25 @@ def _read(path: Path) -> Source:
 
         raw = read_benchmark(path)
     else:
-        raw = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        raw = _read_toml(path)
     name = path.resolve().parent.name if path.name == "scenario.toml" else path.stem
     return Source(str(path), path.resolve().parent, _spelt_out({"name": name, **raw}))
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".parquet"):
+        raise InputError(f"{path} is a table. Make a scenario for it with: fleetsim new --from {path.name}")
+    limits.check_file(path, limits.SETTINGS_MB)
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        place, lines = re.search(r"at line (\d+)", str(error)), text.split("\n")
+        shown = f" The line is {lines[int(place[1]) - 1].strip()!r:.120}." if place else ""
+        raise InputError(
+            f"{path} is not valid TOML: {error}.{shown} Write one key = value a line, with text in straight"
+            " quotes, a point for decimals, and / in paths."
+        ) from None
 
 
 def _spelt_out(raw: Mapping[str, Any]) -> dict[str, Any]:
@@ -90,5 +113,10 @@ def _spelt_out(raw: Mapping[str, Any]) -> dict[str, Any]:
 
 def _with_value(raw: Any, keys: list[str], value: Any) -> dict[str, Any]:
     section = dict(raw) if isinstance(raw, Mapping) else {}
-    section[keys[0]] = _with_value(section.get(keys[0]), keys[1:], value) if keys[1:] else value
+    if keys[1:]:
+        section[keys[0]] = _with_value(section.get(keys[0]), keys[1:], value)
+    elif value is None and keys[0] in section:
+        del section[keys[0]]
+    else:
+        section[keys[0]] = value  # an unknown key stays even when unset, so that it is refused
     return section

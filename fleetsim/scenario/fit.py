@@ -1,0 +1,142 @@
+"""A demand model fitted to an order log, and the split of a log into a past and a future.
+
+Rates are fitted by hour of the week. Each generated load repeats the exact origin, destination and
+weight of a logged order from a like hour, so no zones are needed.
+"""
+
+import math
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fleetsim.errors import InputError
+from fleetsim.scenario.model import DemandModel, Scenario
+from fleetsim.scenario.rates import Floats, minutes_by_hour, stacked
+from fleetsim.scenario.records import FLOW, HOURS_A_WEEK
+
+DAY = 1440
+POOL = 100  # neighbouring hours share their orders until they have this many to draw from
+A_MONDAY = datetime(2001, 1, 1)
+_ROUTE = ["origin", "destination", "weight_kg"]
+
+
+def split_log(scenario: Scenario, share: float = 0.5) -> tuple[Scenario, Scenario]:
+    """A scenario to train on, generated from the earlier `share` of the log, and the later part to measure on.
+
+    Both carry the model of the earlier part. A log that `demand.history` has split already stays as it is.
+    """
+    measuring = scenario if scenario.settings.demand.history else with_history(scenario, share)
+    return with_fitted_demand(measuring), measuring
+
+
+def with_history(scenario: Scenario, share: float) -> Scenario:
+    """The later orders, from a new minute 0, beside a model fitted to the earlier `share` of them."""
+    orders = _orders(scenario)
+    released = orders["released"]
+    cut = float(released[int(share * len(orders))])
+    midnight = round((cut + scenario.week_minute) / DAY) * DAY - scenario.week_minute
+    if released[0] + DAY / 2 < midnight <= released[-1] - DAY / 2:
+        cut = midnight
+    earlier, later = orders[released < cut], orders[released >= cut]
+    if not len(earlier):
+        raise InputError(
+            f"{scenario.name}: no order comes before minute {cut:g}, so there is no earlier part to learn from."
+            " Give a longer log, or raise demand.history."
+        )
+    later["released"] -= cut
+    later["due"] -= cut
+    return replace(
+        _resettled(scenario, history=share),
+        demand=fit_demand(earlier, scenario.week_minute, released[0] // 60 * 60, cut),
+        orders=later,
+        start=(scenario.start or A_MONDAY) + timedelta(minutes=cut),
+    )
+
+
+def with_fitted_demand(scenario: Scenario) -> Scenario:
+    """The scenario with generated demand in place of its log, by default for as long as the log."""
+    orders = _orders(scenario)
+    first, end = orders["released"][0] // 60 * 60, max(1.0, math.ceil(orders["released"][-1]))
+    hour_end = math.ceil(end / 60) * 60
+    # Within one day, hours before the first order were seen to be quiet, not left unseen.
+    model = scenario.demand or fit_demand(orders, scenario.week_minute, first * (end - first > DAY), hour_end)
+    allowed = (orders["due"] - orders["released"])[np.isfinite(orders["due"])]
+    due = scenario.settings.demand.due_minutes or (float(np.median(allowed)) if len(allowed) else None)
+    scenario = _resettled(scenario, fit=True)
+    horizon = scenario.settings.horizon or float(hour_end)
+    settings = scenario.settings.with_demand(due_minutes=due or None).model_copy(update={"horizon": horizon})
+    return replace(scenario, settings=settings, demand=model, orders=None)
+
+
+def fit_demand(orders: NDArray[np.void], week_minute: float, start: float, stop: float) -> DemandModel:
+    """The model of `orders`, which are all that came between the minutes `start` and `stop`."""
+    moments = np.minimum(orders["released"], stop - 1e-6) + week_minute
+    hour = (moments // 60 % HOURS_A_WEEK).astype(np.intp)
+    counts = np.bincount(hour, minlength=HOURS_A_WEEK)
+    rates = _rates(
+        counts.reshape(7, 24), minutes_by_hour(start + week_minute, stop + week_minute).reshape(7, 24)
+    )
+    pool_of_hour = _pools(counts)
+    table = pd.DataFrame({"pool": pool_of_hour[hour], **{field: orders[field] for field in _ROUTE}})
+    groups = []
+    for _, routes in table.value_counts(sort=False).reset_index().groupby("pool"):
+        flows = np.zeros(len(routes), FLOW)
+        for field in _ROUTE:
+            flows[field] = routes[field]
+        groups.append((flows, routes["count"].to_numpy(float)))
+    return stacked(groups, pool_of_hour, rates.ravel())
+
+
+def _rates(counts: NDArray[np.intp], minutes: Floats) -> Floats:
+    """Loads a minute by weekday and hour: a weekday's level times an hour's, bent toward each cell's count.
+
+    It bends as far as the counts differ from that product by more than chance (a gamma-Poisson estimate).
+    """
+    days = np.ones((7, 1))
+    for _ in range(20):
+        seen = (days * minutes).sum(axis=0)
+        hours = np.divide(counts.sum(axis=0), seen, np.full(24, counts.sum() / minutes.sum()), where=seen > 0)
+        expected = (hours * minutes).sum(axis=1)
+        # A weekday that the log barely touches is taken as an average one.
+        days = np.divide(counts.sum(axis=1), expected, np.ones(7), where=expected >= 5)[:, None]
+    product = days * hours
+    expected = product * minutes
+    excess = max(0.0, (((counts - expected) ** 2).sum() - counts.sum()) / (expected**2).sum())
+    rates = product * (1 + excess * counts) / (1 + excess * expected)
+    return rates * counts.sum() / (rates * minutes).sum()
+
+
+def _pools(counts: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Number the pools that the hours of the week draw their orders from. None is empty."""
+    day, hour = np.divmod(np.arange(HOURS_A_WEEK), 24)
+    daily = counts.reshape(7, 24).sum(axis=1)
+    if daily.min() >= 24 * POOL:
+        slots = day * 24 + hour
+    else:
+        slots = hour + 24 * (day >= 5) * (min(daily[:5].sum(), daily[5:].sum()) >= POOL)
+    pool_of_slot, pool, held, left = [], 0, 0, counts.sum()
+    for count in np.bincount(slots, counts):
+        if held >= POOL and left >= POOL:
+            pool, held = pool + 1, 0
+        pool_of_slot.append(pool)
+        held, left = held + count, left - count
+    return np.array(pool_of_slot)[slots]
+
+
+def _orders(scenario: Scenario) -> NDArray[np.void]:
+    if scenario.orders is None or scenario.problem != "dispatch":
+        raise InputError(
+            f"{scenario.name}: demand is fitted only to the order log of a dispatch scenario. In routing,"
+            " give the customers a probability in place of a log."
+        )
+    return scenario.orders
+
+
+def _resettled(scenario: Scenario, **demand: Any) -> Scenario:
+    """Record a change in the settings and the source, so that loading it again gives the same."""
+    source = scenario.source and scenario.source.overridden({f"demand.{k}": v for k, v in demand.items()})
+    return replace(scenario, settings=scenario.settings.with_demand(**demand), source=source)

@@ -1,0 +1,120 @@
+"""Travel on a map: each site stands at its nearest node, and sites at one node share its arcs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fleetsim.errors import InputError
+from fleetsim.scenario import limits
+from fleetsim.scenario.arcs import refuse_no_route
+from fleetsim.scenario.coordinates import refuse_swapped
+from fleetsim.scenario.sites import Sites
+from fleetsim.travel.network import Network, on_sphere
+
+Nodes = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    """A road graph, or the waypoints of an OSRM reply."""
+
+    label: str
+    names: NDArray[Any]  # [nodes]
+    coordinates: NDArray[np.float64]  # [nodes, 2]: lon, lat; NaN where the file has none
+    core: Nodes  # where bare points may stand: nodes that can all reach each other
+    arcs: Callable[[Nodes], NDArray[np.void]]  # the ARC between each two of some nodes; NaN for no route
+    snap_metres: float
+    notes: list[str]
+    waypoints: bool = False  # nodes were made for sites, so each site has its own
+
+    def listed_sites(self) -> pd.DataFrame:
+        """The nodes, for a scenario with no other sites."""
+        remedy = "Name a table of the sites to serve as sites.file."
+        limits.check_count(self.label, len(self.core), limits.TABLE_SITES, "nodes to take as sites", remedy)
+        lon, lat = self.coordinates[self.core].T
+        return pd.DataFrame({"name": self.names[self.core], "lat": lat, "lon": lon})
+
+    def refuse_misfit(self, label: str, points: NDArray[np.float64], on_globe: bool) -> None:
+        if not on_globe or np.isnan(self.coordinates).any():
+            raise InputError(f"{label} cannot be placed on {self.label}. Both need latitudes and longitudes.")
+        refuse_swapped(label, points, f"the nodes of {self.label}", self.coordinates)
+
+    def nearest(self, points: NDArray[np.float64]) -> Nodes:
+        """Each point's nearest node of the core, or -1 where none is within reach."""
+        found = self._core_tree.query(on_sphere(points), distance_upper_bound=self.snap_metres)[1]
+        return np.append(self.core, -1)[found]
+
+    def network(self, sites: Sites, straight: Network) -> Network:
+        named = len(sites.names)
+        nodes = self._place_named(sites)
+        if named < len(sites):
+            room = limits.TABLE_SITES - len(np.unique(nodes))
+            nodes = np.append(nodes, self._thinned(self.nearest(sites.coordinates[named:]), max(room, 1)))
+        used, first_site, rows = np.unique(nodes, return_index=True, return_inverse=True)
+        limits.check_count(self.label, len(used), limits.TABLE_SITES, "nodes with sites", "Use fewer sites.")
+        arcs = self.arcs(used)
+        remedy = "Move those sites to roads that lead both in and out, or use a wider map."
+        refuse_no_route(self.label, np.isnan(arcs["minutes"]), sites.all_names[first_site], remedy)
+        points = straight.points.copy()
+        points["node"] = rows
+        return replace(straight, points=points, arcs=arcs)
+
+    @cached_property
+    def _core_tree(self) -> Any:
+        return _tree(self.coordinates[self.core])
+
+    def _place_named(self, sites: Sites) -> Nodes:
+        count = len(sites.names)
+        points, one_each = sites.coordinates[:count], self.waypoints and count == len(self.names)
+        if not count:
+            return np.zeros(0, np.intp)
+        if one_each and (not sites.on_globe or np.isnan(self.coordinates).any()):
+            return np.arange(count)
+        if self.waypoints and not sites.on_globe:
+            raise InputError(
+                f"{self.label} has {len(self.names)} waypoints for {count} sites. List the sites in the"
+                " order of the request, or give them lat and lon."
+            )
+        self.refuse_misfit("The sites", points, sites.on_globe)
+        if one_each:
+            from scipy.optimize import linear_sum_assignment
+            from scipy.spatial.distance import cdist
+
+            nodes = linear_sum_assignment(cdist(on_sphere(points), on_sphere(self.coordinates)) ** 2)[1]
+        else:
+            nodes = _tree(self.coordinates).query(on_sphere(points))[1]
+        metres = np.linalg.norm(on_sphere(points) - on_sphere(self.coordinates[nodes]), axis=1)
+        if metres.max() > self.snap_metres:
+            raise InputError(
+                f"{self.label}: the site {sites.names.unique[metres.argmax()]!r} is {metres.max():,.0f} m from"
+                " the map. Mend its coordinates, use a wider map, or raise travel.snap_metres."
+            )
+        return nodes
+
+    def _thinned(self, nodes: Nodes, room: int) -> Nodes:
+        """At most `room` distinct nodes: in each cell of an ever coarser grid, only the busiest is kept."""
+        used, rows, counts = np.unique(nodes, return_inverse=True, return_counts=True)
+        if len(used) <= room:
+            return nodes
+        kept = busiest = used[np.argsort(-counts, kind="stable")]
+        positions, cell_metres = on_sphere(self.coordinates[busiest]), 25.0
+        while len(kept) > room:
+            cells = (positions - positions.min(axis=0)) // cell_metres
+            kept, cell_metres = busiest[np.unique(cells, axis=0, return_index=True)[1]], cell_metres * 1.15
+        metres, found = _tree(self.coordinates[kept]).query(on_sphere(self.coordinates[used]))
+        self.notes.append(
+            f"The orders touch {len(used):,} nodes, and are gathered at {len(kept):,} of them,"
+            f" {np.average(metres, weights=counts):,.0f} m away on average."
+        )
+        return kept[found][rows]
+
+
+def _tree(coordinates: NDArray[np.float64]) -> Any:
+    from scipy.spatial import KDTree
+
+    return KDTree(on_sphere(coordinates))

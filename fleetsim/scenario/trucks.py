@@ -1,0 +1,64 @@
+"""The fleet: alike trucks from `[fleet]`, or a table of trucks that differ."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetsim.errors import InputError
+from fleetsim.scenario import limits
+from fleetsim.scenario.records import CITY, DEPOT, VEHICLE
+from fleetsim.scenario.settings import ScenarioSettings
+from fleetsim.scenario.sites import Sites
+from fleetsim.scenario.spellings import TRUCK_ROLES
+from fleetsim.scenario.table import Table
+
+SLOWEST, FASTEST, SMALLEST = 0.001, 100_000, 0.001
+_UNSET = -1
+
+
+def top_speed(table: Table) -> float:
+    return float(table.checked("speed", low=SLOWEST, high=FASTEST).max())
+
+
+def read_trucks(
+    table: Table | None, settings: ScenarioSettings, sites: Sites, beta_given: bool
+) -> NDArray[np.void]:
+    fleet, routing = settings.fleet, settings.problem == "routing"
+    usual = (_UNSET, 1, 1, fleet.curb_weight_kg, fleet.capacity_kg or np.inf, fleet.battery_kwh or np.inf)
+    trucks = np.array([usual], VEHICLE)
+    if table is not None:
+        trucks = _listed(table, trucks, settings, sites)
+        if fleet.trucks not in (None, len(trucks)):
+            table.notes.append(
+                f"Its {len(trucks)} trucks are cut or repeated to fleet.trucks = {fleet.trucks}."
+            )
+    trucks = trucks[np.arange(fleet.trucks or len(trucks)) % len(trucks)]
+    homes = sites.of_kind(DEPOT if routing else CITY)
+    in_turn = homes[np.arange(len(trucks)) % len(homes)]
+    trucks["start"] = np.where(trucks["start"] == _UNSET, in_turn, trucks["start"])
+    trucks["drag"] = 1 if beta_given else 1 / trucks["pace"] ** 2
+    return trucks
+
+
+def _listed(
+    table: Table, usual: NDArray[np.void], settings: ScenarioSettings, sites: Sites
+) -> NDArray[np.void]:
+    table.refuse_stray_rows()
+    table.refuse_near_misses()
+    if not any(role in table for role in TRUCK_ROLES):
+        raise table.missing(f"any of {', '.join(TRUCK_ROLES)}", "speed")
+    counts = table.checked("count", 1, high=limits.TRUCKS, whole=True).astype(np.int64)
+    limits.check_count(table.label, counts.sum(), limits.TRUCKS, "trucks")
+    if not counts.any():
+        raise InputError(f"{table.label}: every count is 0. Give the fleet a truck.")
+    trucks = usual.repeat(len(table))
+    trucks["pace"] = settings.fleet.speed / table.checked("speed", settings.fleet.speed, SLOWEST, FASTEST)
+    trucks["curb_weight_kg"] = table.checked("curb_weight_kg", usual["curb_weight_kg"], SMALLEST)
+    for role in ("capacity_kg", "battery_kwh"):
+        trucks[role] = table.checked(role, usual[role], SMALLEST, np.inf)
+    if "start" in table:
+        starts = sites.names.require(table, "start", needed=~table.blank("start"))
+        if settings.problem == "routing":
+            elsewhere = (starts >= 0) & (starts != sites.of_kind(DEPOT)[0])
+            table.refuse(elsewhere, "start", "In routing all trucks start at the depot. Leave it blank.")
+        trucks["start"] = np.maximum(starts, _UNSET)
+    return trucks.repeat(counts)
