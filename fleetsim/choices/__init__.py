@@ -1,1 +1,1 @@
-"""A decision as one choice among legal options: what learners and Gymnasium see."""
+"""Both problems as a learner sees them: one choice among legal options, then a cost and the time elapsed."""

@@ -1,0 +1,137 @@
+"""Many episodes played side by side, each in a lane, and stepped in one compiled call."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.typed import List
+from numpy.typing import ArrayLike, NDArray
+
+from fleetsim.choices.costs import command_cost, running_cost
+from fleetsim.choices.encoding import Encoding, fill_offer
+from fleetsim.choices.offer import WAIT, Offer
+from fleetsim.dispatch.feasibility import require_feasible
+from fleetsim.engine.figures import measure
+from fleetsim.engine.records import FIGURES
+from fleetsim.engine.scheduler import advance, restart, submit
+from fleetsim.engine.simulation import Simulation
+from fleetsim.jit import compiled
+from fleetsim.scenario.model import Scenario
+
+COST, MINUTES, FAILURES = range(3)
+
+
+class Step(NamedTuple):
+    """What followed each lane's pick, up to its next choice. All zero in a lane that had ended before."""
+
+    cost: NDArray[np.float64]  # in minutes of service, or kWh
+    minutes: NDArray[np.float64]
+    failures: NDArray[np.float64]  # batteries run flat
+
+
+class Episodes:
+    """A lane for each scenario; they may differ in their start and horizon alone. Lanes begin ended.
+
+    A decision with one option is taken without asking. `offer` is overwritten by each call.
+    """
+
+    def __init__(self, scenarios: Sequence[Scenario], encoding: Encoding) -> None:
+        require_feasible(scenarios[0])
+        self.encoding = encoding
+        self.simulations = [Simulation(scenario) for scenario in scenarios]
+        self.offer = Offer.empty(len(scenarios), encoding.shape)
+        self._states = _new_list(self.simulations[0].state)
+        for simulation in self.simulations[1:]:
+            _append(self._states, simulation.state)
+        self._reported = np.zeros((3, len(scenarios)))  # of the running totals, what steps have returned
+
+    @property
+    def ended(self) -> NDArray[np.bool_]:
+        return ~self.offer.legal.any(axis=1)
+
+    def restart(self, lanes: ArrayLike, seeds: ArrayLike) -> None:
+        """Begin an episode in each of these lanes. One that never has a choice ends at once."""
+        lanes, seeds = np.array(lanes, np.int64), np.array(seeds, np.int64)
+        _restart(self._states, self.encoding.menu, self.offer, self._reported, lanes, seeds)
+
+    def step(self, picks: ArrayLike) -> Step:
+        """Take an option in every lane that has not ended. An episode's first step includes all before it."""
+        picks, outcome = np.array(picks, np.int64), np.zeros_like(self._reported)
+        if picks.shape != (len(self.simulations),):
+            raise ValueError(f"Give one pick for each of the {len(self.simulations)} lanes.")
+        _step(self._states, self.encoding.menu, self.offer, self._reported, picks, outcome)
+        return Step(*outcome)
+
+    def figures(self, lanes: ArrayLike, warmup: float = 0.0) -> NDArray[np.void]:
+        """The FIGURES of the episodes that have ended in these lanes."""
+        lanes = np.array(lanes, np.int64)
+        found = np.zeros(len(lanes), FIGURES)
+        _measure(self._states, lanes, float(warmup), found)
+        return found
+
+
+# Numba's own methods of a list would be compiled anew in every process.
+@compiled
+def _new_list(state: Any) -> Any:
+    states = List()
+    states.append(state)
+    return states
+
+
+@compiled
+def _append(states: Any, state: Any) -> None:
+    states.append(state)
+
+
+@compiled
+def _take(state: Any, commands: Any, option: int) -> float:
+    kind, truck, target = commands[option, 0], commands[option, 1], commands[option, 2]
+    cost = 0.0 if kind == WAIT else command_cost(state.seen, kind, truck, target)
+    submit(state, commands[option : option + 1], int(kind != WAIT))
+    return cost
+
+
+@compiled
+def _to_next_choice(state: Any, menu: Any, offer: Any, lane: int) -> float:
+    """Returns the cost of the commands that were taken without asking."""
+    cost, legal = 0.0, offer.legal[lane]
+    while advance(state):
+        if fill_offer(state.seen, menu, offer, lane) > 1:
+            return cost
+        option = 0
+        while not legal[option]:
+            option += 1
+        cost += _take(state, offer.commands[lane], option)
+    legal[:] = False
+    return cost
+
+
+@compiled
+def _restart(states: Any, menu: Any, offer: Any, reported: Any, lanes: Any, seeds: Any) -> None:
+    for place, lane in enumerate(lanes):
+        restart(states[lane], seeds[place])
+        reported[COST, lane] = -_to_next_choice(states[lane], menu, offer, lane)
+        reported[MINUTES, lane] = reported[FAILURES, lane] = 0.0
+
+
+@compiled
+def _step(states: Any, menu: Any, offer: Any, reported: Any, picks: Any, outcome: Any) -> None:
+    for lane, pick in enumerate(picks):
+        if not (0 <= pick < offer.legal.shape[1] and offer.legal[lane, pick]) and offer.legal[lane].any():
+            raise ValueError("A pick is not among its lane's legal options.")
+    for lane, pick in enumerate(picks):
+        if not offer.legal[lane].any():
+            continue
+        state = states[lane]
+        cost = _take(state, offer.commands[lane], pick)
+        cost += _to_next_choice(state, menu, offer, lane)
+        clock = state.seen.clock
+        for row, total in enumerate((running_cost(state.seen), clock.now, float(clock.failures))):
+            outcome[row, lane], reported[row, lane] = total - reported[row, lane], total
+        outcome[COST, lane] += cost
+
+
+@compiled
+def _measure(states: Any, lanes: Any, warmup: float, figures: Any) -> None:
+    for row, lane in enumerate(lanes):
+        measure(states[lane], warmup, figures, row)

@@ -1,0 +1,140 @@
+"""Train a learner on a scenario, and save the policy that validates best."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+from fleetsim.errors import InputError
+from fleetsim.experiments.fingerprint import fingerprint, log_fingerprint
+from fleetsim.experiments.folder import MODEL, check_folder, claim_folder, heading
+from fleetsim.experiments.specs import ControllerSource, ScenarioSource, scenario_overrides, split_settings
+from fleetsim.files import read_csv
+from fleetsim.plugins import ControllerSpec
+from fleetsim.scenario.load import load_scenario
+from fleetsim.scenario.model import Scenario
+from fleetsim.seeds import replication_seeds
+from fleetsim.training.learner import Learner
+from fleetsim.training.model import fit_of, read_description, save_model
+from fleetsim.training.session import CHECKPOINT, CURVES, Session, Watcher, require_same_plan
+
+
+@dataclass(frozen=True)
+class Training:
+    folder: Path  # give it to `run` or `bench` as the controller
+    summary: dict[str, Any]  # what model.json holds
+    curves: pd.DataFrame
+
+
+def train(
+    scenario: ScenarioSource,
+    controller: ControllerSource,
+    *,
+    out: str | Path,
+    preset: str | None = None,
+    seed: int = 0,
+    resume: bool = False,
+    overwrite: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    progress: bool = False,
+) -> Training:
+    """Write `model.json`, `weights.npz`, `curves.csv` and `report.html` to `out`.
+
+    `settings` holds scenario keys and the learner's, as `ddqn.batch` or just `batch`. With `resume`,
+    an interrupted training goes on from its last round, and a finished one is returned as it is.
+    """
+    replication_seeds(seed, 0)  # refuses a bad seed
+    own = {key: value for key, value in (settings or {}).items() if "." not in key}
+    own = {key: value for key, value in own.items() if key not in scenario_overrides(own)}
+    overrides, (spec,) = split_settings(
+        {k: v for k, v in (settings or {}).items() if k not in own}, [controller]
+    )
+    whole = load_scenario(scenario, overrides)
+    learner = _learner(replace(spec, settings=own | spec.settings), whole, preset)
+    plan = {
+        "controller": learner.name, "scenario": whole.name, "problem": whole.problem, "preset": preset,
+        "seed": seed, "settings": learner.model_dump(mode="json"), "scenario_digest": fingerprint(whole),
+    }  # fmt: skip
+    folder = Path(out)
+    if not (resume and (folder / MODEL).exists()):
+        _train_into(folder, whole, learner, plan, resume, overwrite, progress)
+    summary = read_description(folder)
+    require_same_plan(summary, plan, folder)
+    (folder / CHECKPOINT).unlink(missing_ok=True)
+    return Training(folder, summary, read_csv(folder / CURVES))
+
+
+def _learner(spec: ControllerSpec, scenario: Scenario, preset: str | None) -> Learner:
+    if preset not in (None, "default", "paper"):
+        raise InputError(f"The preset is {preset!r}. Give paper, or leave it out for the defaults.")
+    if spec.model_folder:
+        raise InputError(f"{spec.label} is a folder. Name a learner; to go on training, add --resume.")
+    kind = spec.controller_class(scenario)
+    if not (isinstance(kind, type) and issubclass(kind, Learner)):
+        raise InputError(f"{spec.label} does not learn, so it needs no training. Give it to run or bench.")
+    defaults = kind.defaults(scenario, paper=preset == "paper")
+    if "decisions" in spec.settings:  # the user's budget, in whichever unit, replaces the preset's
+        defaults["episodes"] = None
+    learner = kind(**replace(spec, settings=defaults | spec.settings).resolved_settings(scenario))
+    if hasattr(learner, "refuses") and (reason := learner.refuses(scenario)):
+        raise InputError(f"{spec.label} does not apply to {scenario.name}: {reason}")
+    if learner.guided_share and learner.guide != "random":
+        ControllerSpec(learner.guide).build(scenario)
+    return learner
+
+
+def _train_into(
+    folder: Path,
+    whole: Scenario,
+    learner: Learner,
+    plan: dict[str, Any],
+    resume: bool,
+    overwrite: bool,
+    shown: bool,
+) -> None:
+    unfinished = (folder / CHECKPOINT).exists()
+    if unfinished and not (resume or overwrite):
+        raise InputError(
+            f"--out {folder} holds an unfinished training. Add --resume to go on, or --overwrite to start again."
+        )
+    if not (resume and unfinished):
+        check_folder(folder, overwrite)
+    with _progress_bar(learner.name, shown) as watch:
+        session = Session(_practice_scenario(whole), learner, plan, folder)
+        if resume and unfinished:
+            session.resume()
+        else:
+            (claim_folder(folder, overwrite) / CHECKPOINT).unlink(missing_ok=True)
+        session.run(watch)
+    first, last, best = session.curves[0], session.curves[-1], session.best
+    outcome = {
+        "versions": heading("model")["versions"], "fit": fit_of(whole, learner), "log": log_fingerprint(whole),
+        "train_seconds": last["seconds"], "objective": best["objective"], "best_round": best["round"],
+        "untrained_objective": first["objective"], **{key: last[key] for key in ("episodes", "decisions", "updates")},
+    }  # fmt: skip
+    save_model(folder, plan | outcome, session.best_weights)
+
+
+def _practice_scenario(whole: Scenario) -> Scenario:
+    return whole
+
+
+@contextmanager
+def _progress_bar(name: str, shown: bool) -> Iterator[Watcher]:
+    console = Console(stderr=True)
+    columns = (
+        f"Training {name}",
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        "{task.description}",
+    )
+    hidden = not (shown and (console.is_terminal or console.is_jupyter))
+    with Progress(*columns, console=console, transient=True, disable=hidden, refresh_per_second=2) as bar:
+        task = bar.add_task("compiling", total=1.0)
+        yield lambda share, best: bar.update(task, completed=share, description=f"best objective {best:.4g}")

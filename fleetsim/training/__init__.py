@@ -1,0 +1,1 @@
+"""What all learners share: practice episodes, exploration, saved models and playing them."""
