@@ -26,19 +26,19 @@ class Rebalance(Settings):
 
     trip_weight: float = 0.2
     age_weight: float = 0.01
-    cover_weight: float = 0.8
-    serve_taken: float = 0.4
-    serve_delay: float = 0.5
-    serve_return: float = 0.5
-    move_taken: float = 0.35
-    move_delay: float = 0.4
-    move_travel: float = 0.1
-    taken_slope: float = 0.5
-    least_gain: float = 0.01
-    hop_length: float = 0.3
-    hop_gain: float = 0.1
-    gain_power: float = 0.0
-    wait_bias: float = 0.0
+    cover_weight: float = 0.32
+    serve_taken: float = 0.485
+    serve_delay: float = 0.276
+    serve_return: float = 0.515
+    move_taken: float = 0.416
+    move_delay: float = 0.33
+    move_travel: float = 0.295
+    taken_slope: float = 0.9
+    least_gain: float = 0.0
+    hop_length: float = 0.55
+    hop_gain: float = 0.06
+    gain_power: float = 0.14
+    wait_bias: float = 0.25
     move_worth: float = 1.0
     busy_power: float = 1.0
 
@@ -68,7 +68,7 @@ def rebalance(view: Any, constants: Any, memory: Any, commands: Any) -> int:
     loads = price_pairs(view, candidates, slots, weights.trip_weight, weights.age_weight)
     if loads:
         if covering:
-            set_weights(cover, weights.serve_taken + weights.taken_slope * load_factor)
+            set_weights(cover, min(0.8, weights.serve_taken + weights.taken_slope * load_factor))
             _station_all(view, zones, posts, weights.serve_delay)
             rank_trucks(zones, cover, posts)
             for place in range(loads):
@@ -82,7 +82,7 @@ def rebalance(view: Any, constants: Any, memory: Any, commands: Any) -> int:
     count = charge_or_wait(view, commands)
     if count or not covering:
         return count
-    set_weights(cover, weights.move_taken + weights.taken_slope * load_factor)
+    set_weights(cover, min(0.8, weights.move_taken + weights.taken_slope * load_factor))
     _station_all(view, zones, posts, weights.move_delay)
     for number in range(trucks if loads else 0):
         if candidates[number].load != NONE:
