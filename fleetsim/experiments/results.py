@@ -40,9 +40,15 @@ class Results:
 
     def figures(self) -> dict[str, Any]:
         """The report's Plotly figures, by name."""
-        from fleetsim.report.figures import charts
+        from plotly.graph_objects import Figure
 
-        return {chart.name: chart.figure for chart in charts(self.summary, self._excerpts)}
+        from fleetsim.report.figures import charts
+        from fleetsim.report.style import text
+
+        return {
+            chart.name: Figure(chart.figure).update_layout(title=text(chart.title), margin_t=90)
+            for chart in charts(self.summary, self._excerpts)
+        }
 
     def replay(self) -> Any:
         """The animated map, which a notebook displays."""

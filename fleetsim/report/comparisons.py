@@ -1,0 +1,148 @@
+"""Charts of a study's estimates: differences, the trade of service for energy, and a sweep's curves."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fleetsim.report.style import Chart, axis, estimates, figure, line, rule, text
+from fleetsim.report.tables import COLUMNS, interval_text
+from fleetsim.report.wording import OBJECTIVES, Summary, entries_by_case, settings_text
+
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
+_PAIRED = "Left of zero is better. The bars are 95% intervals, paired on the same demand."
+
+
+def differences(summary: Summary, colours: dict[str, str]) -> Iterator[Chart]:
+    cases = list(entries_by_case(summary))
+    rivals = [entry for _, entries in cases for entry in entries[1:]]
+    if not rivals or summary["kind"] == "sweep":
+        return
+    baselines = " or ".join(dict.fromkeys(entries[0]["controller"] for _, entries in cases))
+    names = " or ".join(dict.fromkeys(OBJECTIVES[case["objective"]][0] for case, _ in cases))
+    title = f"{names.capitalize()} against {baselines}"
+    if len(cases) == 1:
+        yield Chart("differences", title, _PAIRED, _forest(rivals, "controller", colours))
+        return
+    means = [
+        row | {"scenario": f"{row['scenario']}, mean"}
+        for row in summary["suites"]
+        if any(entry["controller"] == row["controller"] for entry in rivals)
+    ]
+    yield Chart("differences", title, _PAIRED, _forest(means + rivals, "scenario", colours), len(cases) > 6)
+
+
+def trade_off(summary: Summary, colours: dict[str, str]) -> Iterator[Chart]:
+    case, entries = list(entries_by_case(summary))[summary["shown_case"]]
+    entries = summary["results"] if summary["kind"] == "sweep" else entries
+    if len(entries) < 2:
+        return
+    traces = []
+    for label in dict.fromkeys(entry["controller"] for entry in entries):
+        own = [entry for entry in entries if entry["controller"] == label]
+        places = estimates("x", [entry["energy_kwh"] for entry in own])
+        places |= estimates("y", [entry["service_minutes"] for entry in own])
+        words = [text(settings_text(entry.get("settings", {}))) for entry in own]
+        traces.append(line(label, None, None, colours[label], mode="markers", hovertext=words) | places)
+    y = axis("Mean service time (minutes)", **_scale([e["service_minutes"]["mean"] for e in entries]))
+    caption = f"On {case['scenario']}. Lower and further left is better."
+    yield Chart("trade_off", "Service against energy", caption, figure(traces, axis("Energy a run (kWh)"), y))
+
+
+def sweep_curves(summary: Summary, colours: dict[str, str]) -> Iterator[Chart]:
+    if summary["kind"] != "sweep":
+        return
+    first, entries = summary["cases"][0], summary["results"]
+    key = "fleet.trucks" if "fleet.trucks" in first["varied"] else next(iter(first["varied"]))
+    fleet = key == "fleet.trucks"
+    limits = summary.get("target", {})
+    objective = "objective" if first["objective"] == "weighted_minutes" else first["objective"]
+    shown = [
+        *limits,
+        objective,
+        "service_minutes",
+        "energy_kwh",
+        "on_time_share",
+        "cost",
+        "plug_wait_minutes",
+    ]
+    several = len(first["controllers"]) > 1
+    for at, name in enumerate(dict.fromkeys([*shown, *["difference_percent"] * several])):
+        if not any(entry.get(name, {}).get("mean") is not None for entry in entries):
+            continue
+        column = COLUMNS[name]
+        values = [entry[name]["mean"] for entry in entries if name in entry]
+        y = axis(f"{column.title} ({column.unit})" if column.unit else column.title, **_scale(values))
+        shapes = [rule("y", limits[name] * column.scale, "dash")] if name in limits else []
+        caption = "The bars are 95% intervals." + " The dashed line is the target." * bool(shapes)
+        if name == "difference_percent":
+            caption = (
+                f"Against {entries[0]['controller']} at the same settings, paired. Below zero is better."
+            )
+        drawn = figure(_curves(entries, key, name, colours), _sweep_axis(entries, key), y, shapes=shapes)
+        title = f"{column.title} by {'fleet size' if fleet else key}"
+        yield Chart(
+            ("fleet_size" if fleet else "sweep") + f"_{name}" * bool(at), title, caption, drawn, not at
+        )
+
+
+def _forest(entries: list[Any], by: str, colours: dict[str, str]) -> dict[str, Any]:
+    rows = list(dict.fromkeys(entry[by] for entry in entries))
+    labels = list(dict.fromkeys(entry["controller"] for entry in entries))
+    alone = by == "controller"
+    traces = []
+    for place, label in enumerate(labels):
+        own = [entry for entry in entries if entry["controller"] == label]
+        shift = 0 if alone else (place - (len(labels) - 1) / 2) * 0.6 / len(labels)
+        percents = [entry["difference_percent"] for entry in own]
+        words = [f"{interval_text(percent, signed=True)}%" for percent in percents]
+        trace = line(
+            label, None, [rows.index(entry[by]) + shift for entry in own], colours[label], text=words
+        )
+        trace |= {"mode": "markers+text" if alone else "markers", "textposition": "top center"}
+        traces.append(trace | {"hoverinfo": "text+name", "cliponaxis": False} | estimates("x", percents))
+    ends = [0, *(end for e in entries for end in e["difference_percent"].values() if end is not None)]
+    room = 0.18 * (max(ends) - min(ends)) or 1
+    x = axis("Difference", ticksuffix="%", range=[min(ends) - room, max(ends) + room])
+    y = axis(tickvals=list(range(len(rows))), ticktext=list(map(text, rows)), range=[len(rows) - 0.5, -0.7])
+    height = max(330, 90 + len(rows) * (40 if alone else 12 + 5 * len(labels)))
+    return figure(traces, x, y, height, showlegend=not alone, shapes=[rule("x", 0)])
+
+
+def _curves(entries: list[Any], key: str, name: str, colours: dict[str, str]) -> list[dict[str, Any]]:
+    """A line for each controller and each combination of the other varied settings."""
+    lines: dict[tuple[str, str], list[Any]] = {}
+    for entry in entries:
+        others = settings_text({other: value for other, value in entry["settings"].items() if other != key})
+        if name in entry:
+            lines.setdefault((entry["controller"], others), []).append(entry)
+    variants = list(dict.fromkeys(others for _, others in lines))
+    numeric = _numeric(entries, key)
+    traces = []
+    for (label, others), own in lines.items():
+        own = sorted(own, key=lambda entry: entry["settings"][key]) if numeric else own
+        x = [entry["settings"][key] if numeric else text(entry["settings"][key]).lower() for entry in own]
+        trace = line(f"{label}, {others}" if others else label, x, None, colours[label], mode="lines+markers")
+        variant = variants.index(others) % len(_DASHES)
+        trace["line"]["dash"] = _DASHES[variant]
+        trace["marker"] |= {"symbol": _SYMBOLS[variant], "size": 7}
+        traces.append(trace | estimates("y", [entry[name] for entry in own], COLUMNS[name].scale))
+    return traces
+
+
+def _sweep_axis(entries: list[Any], key: str) -> dict[str, Any]:
+    title = "Trucks" if key == "fleet.trucks" else text(key)
+    if not _numeric(entries, key):
+        return axis(title, type="category")
+    values = sorted({entry["settings"][key] for entry in entries})
+    return axis(title, **_scale(values, 50), **({"tickvals": values} if len(values) <= 14 else {}))
+
+
+def _numeric(entries: list[Any], key: str) -> bool:
+    return all(type(entry["settings"][key]) in (int, float) for entry in entries)
+
+
+def _scale(values: list[Any], spread: float = 6) -> dict[str, Any]:
+    """A log scale where the largest values would flatten all the others."""
+    known = [value for value in values if value is not None]
+    wide = known and min(known) > 0 and max(known) > spread * min(known)
+    return {"type": "log", "minorloglabels": "complete"} if wide else {}

@@ -1,0 +1,132 @@
+"""The report as one HTML file that needs no network, and its parts for a notebook."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import escape
+from plotly.offline import get_plotlyjs
+
+from fleetsim.report import wording
+from fleetsim.report.figures import charts, controller_colours, featured, shown_case
+from fleetsim.report.style import ACTIVITIES, Chart
+from fleetsim.report.tables import interval_text, tables
+from fleetsim.report.wording import Summary
+
+_KINDS = {"run": "One run", "bench": "Comparison", "sweep": "Sweep", "train": "Training"}
+_OF_ONE_RUN = ("timeline", "battery")
+
+
+def page(summary: Summary, excerpts: Mapping[str, Any]) -> str:
+    drawn = charts(summary, excerpts)
+    case = shown_case(summary)
+    names = dict.fromkeys(each.get("suite") or each["scenario"] for each in summary.get("cases", [summary]))
+    return _render(
+        "report.html",
+        **_words(summary),
+        kind=_KINDS[summary["kind"]],
+        subject=", ".join(names),
+        cards=_cards(summary),
+        charts=_filling_rows([chart for chart in drawn if chart.name not in _OF_ONE_RUN]),
+        run_charts=[chart for chart in drawn if chart.name in _OF_ONE_RUN],
+        figures={chart.name: chart.figure for chart in drawn},
+        shown=wording.case_title(case) if "cases" in summary else None,
+        replay=_replay(summary, excerpts),
+        settings=_settings(summary),
+        plotly=get_plotlyjs(),
+    )
+
+
+def notebook_summary(summary: Summary) -> str:
+    return _render("notebook.html", **_words(summary))
+
+
+@dataclass(frozen=True, repr=False)
+class Replay:
+    summary: Summary
+    excerpts: Mapping[str, Any]
+
+    def html(self) -> str:
+        return _render("replay_page.html", replay=_replay(self.summary, self.excerpts))
+
+    def _repr_html_(self) -> str:
+        return f'<iframe srcdoc="{escape(self.html())}" style="width:100%;height:640px;border:0"></iframe>'
+
+
+def _words(summary: Summary) -> dict[str, Any]:
+    return {
+        "answer": wording.answer(summary),
+        "warnings": wording.warnings(summary),
+        "notes": wording.notes(summary),
+        "tables": tables(summary),
+    }
+
+
+def _cards(summary: Summary) -> list[dict[str, Any]]:
+    """Each controller's headline figure, where there is one case to speak of."""
+    if len(summary.get("results", ())) < 2 or len(summary["cases"]) > 1:
+        return []
+    case, colours = summary["cases"][0], controller_colours(summary)
+    return [
+        {
+            "label": entry["controller"],
+            "colour": colours[entry["controller"]],
+            "value": wording.number(entry["objective"]["mean"]),
+            "unit": wording.OBJECTIVES[case["objective"]][1],
+            "detail": f"{interval_text(entry['difference_percent'], signed=True)}%" if at else "baseline",
+            "best": entry["controller"] == (case["verdict"] or {}).get("best"),
+        }
+        for at, entry in enumerate(summary["results"])
+    ]
+
+
+def _filling_rows(drawn: list[Chart]) -> list[Chart]:
+    """Narrow charts stand in pairs, so the last of an odd number is widened."""
+    narrow = [chart for chart in drawn if not chart.wide]
+    odd = narrow[-1] if len(narrow) % 2 else None
+    return [chart._replace(wide=True) if chart is odd else chart for chart in drawn]
+
+
+def _replay(summary: Summary, excerpts: Mapping[str, Any]) -> dict[str, Any] | None:
+    runs = excerpts.get("runs")
+    if not runs:
+        return None
+    return {
+        "runs": list(runs.items()),
+        "featured": featured(summary, runs),
+        "routing": shown_case(summary)["problem"] == "routing",
+        "activities": list(ACTIVITIES.items()),
+    }
+
+
+def _settings(summary: Summary) -> dict[str, Any]:
+    case = shown_case(summary)
+    own = {played["controller"]: played["settings"] for played in case.get("controllers", ())}
+    if "controller_settings" in summary:
+        own = {summary["controller"]: summary["controller_settings"]}
+    general = {key: summary.get(key) for key in ("seed", "engine", "processes", "versions")}
+    return _dotted(general | case.get("settings", {}) | own)
+
+
+def _dotted(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in nested.items():
+        if isinstance(value, dict):
+            flat |= _dotted(value, f"{prefix}{key}.")
+        elif value not in (None, []):
+            flat[prefix + key] = value
+    return flat
+
+
+def _render(template: str, **context: Any) -> str:
+    return _templates().get_template(template).render(context)
+
+
+@cache
+def _templates() -> Environment:
+    loader = PackageLoader("fleetsim.report")
+    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return templates
