@@ -58,7 +58,8 @@ def read_arcs(table: Table, settings: ScenarioSettings, sites: Sites, straight: 
     if (gaps := lacking()).any() and _is_list(table):
         from fleetsim.travel.paths import Graph
 
-        arcs[gaps] = Graph(len(sites), *np.nonzero(~gaps), arcs[~gaps]).arcs(every)[gaps]
+        tails, heads = np.nonzero(~gaps)
+        arcs[gaps] = Graph(len(sites), tails, heads, arcs[~gaps]).arcs(every)[gaps]
         note(gaps, "go by way of other sites")
     refuse_no_route(table.label, lacking(), sites.all_names, "Fill in those pairs, or leave out the sites.")
     return arcs

@@ -96,7 +96,7 @@ def _read_csv(path: Path, text: str) -> tuple[pd.DataFrame, str]:
         long_row = re.search(r"in line (\d+), saw (\d+)", str(error))
         cause = f"row {long_row[1]} has {long_row[2]} cells, more than the header" if long_row else error
         raise InputError(
-            f"{path} cannot be read as CSV: {cause}. Close each quote, and quote cells that hold the separator."
+            f"{path} cannot be read as CSV: {cause}. Close each quote, and quote cells with separators."
         ) from None
     return grid, separator
 

@@ -80,8 +80,8 @@ def _check_customers(label: str, scenario: Scenario) -> None:
     if not (settings.horizon or settings.demand.request_epochs):
         for site in customers[chances[customers] < 1]:
             raise InputError(
-                f"{label}: {scenario.site_names[site]!r} requests with probability {chances[site]:g}, but nothing"
-                " says when. Set horizon, for requests by the clock, or demand.request_epochs."
+                f"{label}: {scenario.site_names[site]!r} requests with probability {chances[site]:g},"
+                " but nothing says when. Set horizon, for requests by the clock, or demand.request_epochs."
             )
 
 

@@ -90,8 +90,9 @@ def refuse_swapped(label: str, points: Floats, other_label: str, others: Floats)
         as_given, swapped = metres_from(np.array([here, here[::-1]]), there)
         if as_given > WILD_METRES and swapped < as_given / 5:
             raise InputError(
-                f"{label} lie around latitude {here[1]:.2f}, longitude {here[0]:.2f}, but {other_label} around"
-                f" {there[1]:.2f}, {there[0]:.2f}. Latitude and longitude look swapped in one. Swap them back."
+                f"{label} lie around latitude {here[1]:.2f}, longitude {here[0]:.2f}, but {other_label}"
+                f" around {there[1]:.2f}, {there[0]:.2f}. Latitude and longitude look swapped in one of them."
+                " Swap them back."
             )
 
 
@@ -126,7 +127,7 @@ def _refuse_degrees_on_a_plane(table: Table, places: Places) -> None:
     if 0 < spread < np.abs(_middle(points)).max() / 10 and (points.round(3) != points).mean() > 0.5:
         (x, y), prefix = map(table.heading, places.roles), places.roles[0][:-1]
         raise InputError(
-            f"{table.label}: {x!r} and {y!r} look like degrees, such as {points[0, 0]}, {points[0, 1]}. If so,"
-            f' write columns = {{ {prefix}lon = "{x}", {prefix}lat = "{y}" }} under [{table.section}].'
+            f"{table.label}: {x!r} and {y!r} look like degrees, such as {points[0, 0]}, {points[0, 1]}."
+            f' If so, write columns = {{ {prefix}lon = "{x}", {prefix}lat = "{y}" }} under [{table.section}].'
             f' If they are lengths, write columns = {{ {prefix}x = "{x}" }}.'
         )

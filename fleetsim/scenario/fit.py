@@ -25,7 +25,7 @@ _ROUTE = ["origin", "destination", "weight_kg"]
 
 
 def split_log(scenario: Scenario, share: float = 0.5) -> tuple[Scenario, Scenario]:
-    """A scenario to train on, generated from the earlier `share` of the log, and the later part to measure on.
+    """A scenario to train on, fitted to the earlier `share` of the log, and the later part to measure on.
 
     Both carry the model of the earlier part. A log that `demand.history` has split already stays as it is.
     """
@@ -44,8 +44,8 @@ def with_history(scenario: Scenario, share: float) -> Scenario:
     earlier, later = orders[released < cut], orders[released >= cut]
     if not len(earlier):
         raise InputError(
-            f"{scenario.name}: no order comes before minute {cut:g}, so there is no earlier part to learn from."
-            " Give a longer log, or raise demand.history."
+            f"{scenario.name}: no order comes before minute {cut:g}, so there is no earlier part to learn"
+            " from. Give a longer log, or raise demand.history."
         )
     later["released"] -= cut
     later["due"] -= cut

@@ -90,6 +90,9 @@ def _network(inputs: Inputs, sites: Sites) -> Network:
     network = straight_network(
         sites.coordinates, sites.on_globe, settings.distance_unit, settings.fleet, sites.elevation
     )
+    # Lines that are longer by a factor are straight ones in a world that is larger by it.
+    for lengths in (network.points["x"], network.points["y"], network.points["z"], network.terrain["radius"]):
+        lengths *= settings.travel.detour
     if inputs.map:
         return inputs.map.network(sites, network)
     if table := inputs.tables.get("travel"):

@@ -91,8 +91,8 @@ class Map:
         metres = np.linalg.norm(on_sphere(points) - on_sphere(self.coordinates[nodes]), axis=1)
         if metres.max() > self.snap_metres:
             raise InputError(
-                f"{self.label}: the site {sites.names.unique[metres.argmax()]!r} is {metres.max():,.0f} m from"
-                " the map. Mend its coordinates, use a wider map, or raise travel.snap_metres."
+                f"{self.label}: the site {sites.names.unique[metres.argmax()]!r} is {metres.max():,.0f} m"
+                " from the map. Mend its coordinates, use a wider map, or raise travel.snap_metres."
             )
         return nodes
 

@@ -9,7 +9,7 @@ from fleetsim.errors import InputError
 from fleetsim.scenario import limits
 from fleetsim.scenario.rejects import Rejects
 from fleetsim.scenario.settings import ScenarioSettings
-from fleetsim.scenario.table import Table
+from fleetsim.scenario.table import Mask, Table
 from fleetsim.scenario.times import DAY, Floats, Times, localised, midnights, read_times
 
 _EPOCH = datetime(1970, 1, 1)
@@ -21,7 +21,7 @@ class OrderTimes:
     released: Times
     due: Floats  # on the same scale as `released.values`; inf where there is none
 
-    def in_minutes(self, kept: Floats, start: datetime | None) -> tuple[Floats, Floats, datetime | None]:
+    def in_minutes(self, kept: Mask, start: datetime | None) -> tuple[Floats, Floats, datetime | None]:
         """Releases, dues and minute 0, which for dates is by default the midnight before the first order."""
         times, zero = self.released, 0.0
         if times.kind == "minutes":
@@ -62,8 +62,8 @@ def read_order_times(table: Table, settings: ScenarioSettings, rejects: Rejects)
         rejects.add("time far from the rest", role, (values < early - margin) | (values > late + margin))
         if (values == localised(midnights(values, times.zone), times.zone))[rejects.kept].all():
             table.notes.append("The dates have no times of day, so each day's orders all come at midnight.")
-    details = [times.kind, times.order, times.zone and f"in the time zone {times.zone}"]
-    table.used[role] += f" ({', '.join(str(detail) for detail in details if detail)})"
+        if zone is None and str(times.zone) == "UTC":
+            table.notes.append("The times are in UTC. For local days and hours, set demand.time_zone.")
     return OrderTimes(times, _dues(table, times, settings, rejects))
 
 

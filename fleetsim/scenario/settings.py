@@ -26,7 +26,7 @@ class Settings(BaseModel):
 
 
 class TableSettings(Settings):
-    file: str | None = Field(None, pattern=r"^[^\x00]+$")
+    file: str | None = Field(default=None, pattern=r"^[^\x00]+$")
     columns: dict[str, str] = {}
     sheet: str | None = None
     encoding: str | None = None
@@ -39,37 +39,38 @@ class SiteSettings(TableSettings):
 
 class TravelSettings(TableSettings):
     unit: Literal["km", "mi", "m", "minutes", "seconds", "hours"] | None = None  # of a matrix's cells
+    detour: float = Field(default=1, ge=1, le=10)
     snap_metres: Positive = 1000
     smoothing_metres: Amount = 200
 
 
 class FleetSettings(TableSettings):
-    trucks: int | None = Field(None, ge=1, le=limits.TRUCKS)
+    trucks: int | None = Field(default=None, ge=1, le=limits.TRUCKS)
     speed: float = Field(ge=0.001, le=100_000)
     curb_weight_kg: Positive = 10_700
     capacity_kg: Positive | None = None
     battery_kwh: Positive | None = None
-    charge_kw: float = Field(150, ge=0.001)
-    energy_noise: float | None = Field(None, ge=0, le=1)
-    risk: float = Field(0.01, gt=0, lt=1)
+    charge_kw: float = Field(default=150, ge=0.001)
+    energy_noise: float | None = Field(default=None, ge=0, le=1)
+    risk: float = Field(default=0.01, gt=0, lt=1)
     loading_minutes: Minutes = 0
     unloading_minutes: Minutes = 0
-    rolling_resistance: float = Field(0.008, ge=0, le=1)
+    rolling_resistance: float = Field(default=0.008, ge=0, le=1)
     drag_area_m2: Amount = 5.6
-    efficiency: float = Field(0.88, ge=0.01, le=1)
-    recuperation: float = Field(0.6, ge=0, le=1)
+    efficiency: float = Field(default=0.88, ge=0.01, le=1)
+    recuperation: float = Field(default=0.6, ge=0, le=1)
 
 
 class DemandSettings(TableSettings):
-    request_epochs: int | None = Field(None, ge=1, le=limits.SITES)
+    request_epochs: int | None = Field(default=None, ge=1, le=limits.SITES)
     weight_kg: Amount = 0
     due_minutes: Positive | None = None
     loads_per_hour: Positive | None = None
-    hourly: tuple[Amount, ...] | None = Field(None, min_length=24, max_length=24)
-    weekdays: tuple[Amount, ...] | None = Field(None, min_length=7, max_length=7)
+    hourly: tuple[Amount, ...] | None = Field(default=None, min_length=24, max_length=24)
+    weekdays: tuple[Amount, ...] | None = Field(default=None, min_length=7, max_length=7)
     scale: Positive = 1
     fit: bool = False
-    history: float = Field(0, ge=0, lt=1)
+    history: float = Field(default=0, ge=0, lt=1)
     time_format: str | None = None
     time_zone: str | None = None
 
@@ -90,12 +91,12 @@ class DemandSettings(TableSettings):
 
 
 class ChargerSettings(Settings):
-    plugs: int | None = Field(None, ge=1, le=limits.TRUCKS)
+    plugs: int | None = Field(default=None, ge=1, le=limits.TRUCKS)
 
 
 class DecisionSettings(Settings):
     interval: Minutes = 0
-    max_allocations: int | None = Field(None, ge=1, le=limits.TRUCKS)
+    max_allocations: int | None = Field(default=None, ge=1, le=limits.TRUCKS)
 
 
 class PriceSettings(Settings):
@@ -105,12 +106,12 @@ class PriceSettings(Settings):
 
 
 class ScenarioSettings(Settings):
-    format: int = Field(FORMAT, ge=1)
+    format: int = Field(default=FORMAT, ge=1)
     name: str = Field(min_length=1, max_length=255)
     problem: Literal["dispatch", "routing"]
     distance_unit: Literal["km", "mi"] = "km"
     start: datetime | None = None
-    horizon: float | None = Field(None, gt=0, le=limits.MINUTES)
+    horizon: float | None = Field(default=None, gt=0, le=limits.MINUTES)
     energy_weight: Amount = 0  # minutes of service that one kWh is worth, in dispatch
     sites: SiteSettings = Field(default_factory=SiteSettings)
     travel: TravelSettings = Field(default_factory=TravelSettings)

@@ -43,7 +43,7 @@ class Table:
         )
         self.header = self.cells.header
         self.notes: list[str] = []  # what was assumed, for the user to check
-        self.used: dict[str, str] = {}  # role: how its column was read
+        self.used: dict[str, str] = {}  # the heading of each role that was read
         if not len(self):
             raise InputError(f"{self.label} has no rows below its header. Add some, or export it again.")
         self._columns = self._find_columns()
@@ -59,7 +59,7 @@ class Table:
 
     def column(self, role: str | int) -> pd.Series:
         if isinstance(role, str):
-            self.used.setdefault(role, repr(self.heading(role)))
+            self.used.setdefault(role, self.heading(role))
         return self.cells.rows[self._position(role)]
 
     def text(self, role: str | int) -> pd.Series:
