@@ -62,7 +62,7 @@ def plan_case(
     gap: bool | None,
 ) -> Case:
     """Check all that can be checked before anything is trained or played."""
-    notes = []
+    notes = list(loaded.notes)
     _, specs = split_settings({**settings, **varied}, controllers or USUAL_CONTROLLERS[loaded.problem])
     if not controllers:
         refusals = [_refusal(ControllerSpec(spec.reference, {}), loaded) for spec in specs]
@@ -76,10 +76,11 @@ def plan_case(
         else:
             spec.build(scenario)
     contenders = [Contender(label, spec) for label, spec in zip(labels_of(specs), specs, strict=True)]
-    description = describe(loaded, source, scenario_overrides({**settings, **varied}))
-    return Case(
-        loaded, scenario, varied, contenders, _optimum(scenario, contenders, gap), description, notes + unseen
-    )
+    description = describe(scenario, source, scenario_overrides({**settings, **varied}))
+    optimum = _optimum(scenario, contenders, gap)
+    if optimum and (gap or _quick_to_solve(scenario)):
+        description["optimal_kwh"] = optimum.spec.controller_class(scenario).expected_kwh(scenario)
+    return Case(loaded, scenario, varied, contenders, optimum, description, notes + unseen)
 
 
 def usual_replications(scenario: Scenario) -> int:
@@ -101,6 +102,10 @@ def _chances(scenario: Scenario) -> Any:
     return scenario.sites["probability"][scenario.sites["kind"] == CUSTOMER]
 
 
+def _quick_to_solve(scenario: Scenario) -> bool:
+    return len(_chances(scenario)) <= _QUICK_OPTIMUM_CUSTOMERS
+
+
 def _optimum(scenario: Scenario, contenders: list[Contender], gap: bool | None) -> Contender | None:
     if gap is False or (scenario.problem != "routing" and not gap):
         return None
@@ -110,7 +115,7 @@ def _optimum(scenario: Scenario, contenders: list[Contender], gap: bool | None) 
     optimal = ControllerSpec("optimal", {})
     if gap:
         optimal.build(scenario)
-    elif len(_chances(scenario)) > _QUICK_OPTIMUM_CUSTOMERS or _refusal(optimal, scenario):
+    elif not _quick_to_solve(scenario) or _refusal(optimal, scenario):
         return None
     return Contender("optimal", optimal)
 

@@ -23,7 +23,9 @@ def figure_names(scenario: Scenario) -> list[str]:
 
 
 def describe(scenario: Scenario, source: Any, overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """`source` and `overrides` load the scenario again, from any working folder."""
+    """`source` and `overrides` load the scenario again as it was played, from any working folder."""
+    if history := scenario.settings.demand.history:
+        overrides = {**overrides, "demand.history": history}
     location = None
     if isinstance(source, str | Path):
         is_path = Path(source).is_file() or Path(source, "scenario.toml").is_file()

@@ -18,7 +18,7 @@ from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.model import Scenario
 
 _PLAIN = (int, float, str)
-_LABELS_ONLY = ("source", "rejected", "site_names")
+_LABELS_ONLY = ("source", "rejected", "site_names", "notes", "readings")
 _INSTALLED = (*(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")), sys.prefix + "/bin")
 
 
@@ -40,8 +40,9 @@ def package_fingerprint() -> str:
 
 
 def log_fingerprint(scenario: Scenario) -> str | None:
-    """Tells one order log from another, whatever the fleet and the other settings."""
-    return None if scenario.orders is None else fingerprint(scenario.orders["released"])
+    """Tells one order log from another, by the gaps between its last orders, which a split leaves alone."""
+    orders = scenario.orders
+    return None if orders is None else fingerprint(np.diff(orders["released"][-8:]).round(4))
 
 
 def users_files(reference: Any) -> dict[str, bytes]:

@@ -17,7 +17,7 @@ MODEL = "model.json"
 # In the order of removal: first what marks a result as whole.
 _FILES = (
     *(SUMMARY, MODEL, "report.html", "excerpts.json", "requests.csv", "legs.csv", "charges.csv"),
-    *("rejected.csv", "table.csv", "replications.csv", "curves.csv", STUDY),
+    *("rejected.csv", "table.csv", "replications.csv", "curves.csv", "weights.npz", "checkpoint.npz", STUDY),
 )
 _STUDY_FOLDERS = ("pieces", "models")
 

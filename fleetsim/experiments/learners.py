@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fleetsim.experiments.fingerprint import fingerprint, log_fingerprint
+from fleetsim.errors import InputError
+from fleetsim.experiments.fingerprint import fingerprint, log_fingerprint, package_fingerprint
 from fleetsim.experiments.folder import MODEL, read_json
 from fleetsim.plugins import ControllerSpec
+from fleetsim.scenario.fit import split_log
 from fleetsim.scenario.model import Scenario
+
+_USUAL_SHARE = 0.5  # of a log, that `train` learns from
 
 
 @dataclass(frozen=True)
@@ -28,40 +32,47 @@ class School:
     def _trained(self, scenario: Scenario, spec: ControllerSpec, seed: int) -> Path:
         from fleetsim.experiments.train import train
 
-        finished = self.folder / f"{spec.label}-{seed}-{fingerprint(scenario, spec, self.preset)[:8]}"
-        if not finished.exists():
-            unfinished = finished.with_name(f"{finished.name}.unfinished")
-            train(
-                scenario,
-                spec.reference,
-                out=unfinished,
-                preset=self.preset,
-                seed=seed,
-                resume=unfinished.exists(),
-                settings=spec.settings,
-                progress=self.progress,
-            )
-            unfinished.rename(finished)
-        return finished
+        folder = (
+            self.folder
+            / f"{spec.label}-{seed}-{fingerprint(scenario, spec, self.preset, package_fingerprint())[:8]}"
+        )
+        train(
+            scenario,
+            spec.reference,
+            out=folder,
+            preset=self.preset,
+            seed=seed,
+            resume=True,
+            settings=spec.settings,
+            progress=self.progress,
+        )
+        return folder
 
 
 def unseen_part(scenario: Scenario, specs: Sequence[ControllerSpec]) -> tuple[Scenario, list[str]]:
     """The scenario to measure on, and notes: only the later part of a log that a learner trains on."""
     if scenario.orders is None:
         return scenario, []
-    learners = [spec.label for spec in specs if spec.needs_training(scenario) or _saw(spec, scenario)]
+    history = scenario.settings.demand.history or 0
+    shares = {spec.label: _share_seen(spec, scenario) for spec in specs}
+    learners, share = " and ".join(label for label in shares if shares[label] > history), max(shares.values())
     if not learners:
         return scenario, []
-    from fleetsim.scenario.fit import split_log
-
-    later = split_log(scenario)[1]
+    if history:
+        raise InputError(
+            f"demand.history is {history:g}, but {learners} trained on the first {share:.0%} of this log and "
+            f"would be measured on orders that it has seen. Set demand.history={share:g}."
+        )
+    later = split_log(scenario, share)[1]
     assert later.orders is not None
     return later, [
         f"Only the last {len(later.orders):,} of the {len(scenario.orders):,} orders are played, "
-        f"since the earlier ones trained {' and '.join(learners)}."
+        f"since the earlier ones trained {learners}."
     ]
 
 
-def _saw(spec: ControllerSpec, scenario: Scenario) -> bool:
-    folder = spec.model_folder
-    return folder is not None and read_json(folder / MODEL).get("log") == log_fingerprint(scenario)
+def _share_seen(spec: ControllerSpec, scenario: Scenario) -> float:
+    if spec.needs_training(scenario):
+        return scenario.settings.demand.history or _USUAL_SHARE
+    model = read_json(spec.model_folder / MODEL) if spec.model_folder else {}
+    return model.get("history") or _USUAL_SHARE if model.get("log") == log_fingerprint(scenario) else 0

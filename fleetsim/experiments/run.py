@@ -62,10 +62,9 @@ def run(
         "keeps_up": keeps_up(played, figures),
         **conditions.described(),
         "replication": replication,
-        **describe(loaded, scenario, overrides),
-        "later_part_only": played is not loaded,
+        **describe(played, scenario, overrides),
         "controller_settings": spec.resolved_settings(played),
-        "notes": notes,
+        "notes": [*loaded.notes, *notes],
     }
     frames: dict[str, Frames] = {
         "requests": lambda: [request_frame(simulation)],

@@ -116,6 +116,11 @@ def notes(summary: Summary) -> list[str]:
     own = [
         note if len(titles) == everywhere else f"{_joined(titles)}: {note}" for note, titles in places.items()
     ]
+    own += [
+        f"The optimal policy's exact expected energy on {case['scenario']} is {case['optimal_kwh']:.6g} kWh."
+        for case in summary["cases"]
+        if "optimal_kwh" in case and not case["suite"]
+    ]
     if summary["suites"]:
         own.append("A suite's intervals come from the variation between its cases.")
     return own + found
