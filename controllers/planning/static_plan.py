@@ -46,6 +46,7 @@ def _solve(costs: Any, weights: Any, capacity: float, iterations: int) -> NDArra
 
     # Each customer is entered once and left once, so lifting those arcs above zero favours no plan.
     is_customer = np.minimum(np.arange(len(costs)), 1)
+    np.fill_diagonal(costs, 0)
     costs = costs - min(costs.min(), 0) * (is_customer[:, None] + is_customer)
     np.fill_diagonal(costs, 0)
     matrix = np.round(costs * RESOLUTION / (costs.mean() or 1)).astype(np.int64)
