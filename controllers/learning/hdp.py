@@ -1,0 +1,102 @@
+"""Heuristic dynamic programming: an actor that learns by back-propagation through the critic."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from fleetsim.choices.encoding import Encoding
+from fleetsim.scenario.model import Scenario
+from fleetsim.training.learner import Arrays, Floats, Rollout
+
+from .agent import Batch, compiled_once
+from .backend import tf
+from .critic import CriticAgent
+from .networks import Initializers, OptionNetwork, PlaceNetwork, Tensor, dense, take
+from .settings import CriticLearner, default_schedule, meuth_schedule
+from .targets import best_legal
+
+ILLEGAL_LOGIT = -1e9
+
+
+class Hdp(CriticLearner):
+    name = "hdp"
+
+    actor_rate: float = Field(2e-3, gt=0, le=1)
+    entropy: float = Field(1e-3, ge=0)  # keeps the actor's shares from saturating, where no gradient passes
+
+    @classmethod
+    def defaults(cls, scenario: Scenario, paper: bool) -> dict[str, Any]:
+        return meuth_schedule(scenario) | {"actor_rate": 0.01} if paper else default_schedule(scenario)
+
+    def agent(self, encoding: Encoding, seed: int) -> "HdpAgent":
+        return HdpAgent(self, encoding, Initializers(seed))
+
+
+class HdpAgent(CriticAgent):
+    settings: Hdp
+
+    def __init__(self, settings: Hdp, encoding: Encoding, start: Initializers) -> None:
+        super().__init__(settings, encoding, start)
+        state, options, features = self.shape
+        self.actor: OptionNetwork | PlaceNetwork
+        if features:
+            self.actor = OptionNetwork("actor_", state, features, settings, start)
+        else:
+            hidden = dense("actor_hidden1", state, 2 * state + 1, "linear", start("xavier"))
+            self.actor = PlaceNetwork(
+                [hidden, dense("actor_output", hidden.units, options, "linear", start("xavier"))]
+            )
+        self.saved += self.actor.layers
+        self._descend_actor = self.optimizer_for(self.actor.layers, settings.actor_rate)
+        self._values = compiled_once(self._judge)
+
+    def logits(self, state: Tensor, features: Tensor, legal: Tensor) -> Tensor:
+        if self.shape.features:  # the actor needs only how the options differ
+            flags = tf.cast(legal, tf.float32)[..., None]
+            features -= tf.reduce_sum(flags * features, -2, True) / tf.maximum(
+                tf.reduce_sum(flags, -2, True), 1
+            )
+        return tf.where(legal, self.actor.all(state, features), ILLEGAL_LOGIT)
+
+    def scores(self, state: Tensor, features: Tensor, legal: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+        return -self.logits(state, features, legal), memory
+
+    def actor_loss(self, state: Tensor, features: Tensor, legal: Tensor) -> Tensor:
+        """The critic's verdict on the actor's output, which is a blend of the options."""
+        logits = self.logits(state, features, legal)
+        if not self.shape.features:  # as published: a sigmoid for each truck, and the error J - 0
+            return tf.reduce_mean(tf.square(self.critic.one(state, tf.sigmoid(logits)))) / 2
+        shares = tf.nn.softmax(logits)
+        cost = self.critic.one(state, tf.reduce_sum(shares[..., None] * features, -2))
+        return tf.reduce_mean(
+            cost + self.settings.entropy * tf.reduce_sum(shares * tf.nn.log_softmax(logits), -1)
+        )
+
+    def update(self, batch: Batch) -> Tensor:
+        loss = super().update(batch)
+        state, features = self.scaled(batch["state"], batch["features"])
+        self._descend_actor(lambda: batch["acting"][0] * self.actor_loss(state, features, batch["legal"]))
+        return loss
+
+    def extra_columns(self, rollout: Rollout, progress: float) -> Arrays:
+        valid = rollout.valid
+        # The actor rests while a guide acts, as in the paper's first 500 runs.
+        acting = np.full(valid.sum(), progress >= self.settings.guided_share, np.float32)
+        return {
+            "features": rollout.features[:-1][valid],
+            "legal": rollout.legal[:-1][valid],
+            "acting": acting,
+        }
+
+    def values(self, rollout: Rollout) -> tuple[Floats, Floats]:
+        picks = np.concatenate([rollout.picks, rollout.picks[-1:]])
+        taken, own = self._values(rollout.state, rollout.features, rollout.legal, rollout.scores, picks)
+        return taken.numpy()[:-1], own.numpy()
+
+    def _judge(self, state: Tensor, features: Tensor, legal: Tensor, scores: Tensor, picks: Tensor) -> Any:
+        actions = self.actions(features)
+        return [
+            self.critic.one(*self.scaled(state, take(actions, option)))
+            for option in (picks, best_legal(scores, legal))
+        ]

@@ -1,0 +1,65 @@
+"""The settings that the network learners share, and the schedules of their two presets."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from fleetsim.scenario.model import Scenario
+from fleetsim.scenario.records import CUSTOMER
+from fleetsim.training.learner import Learner
+
+
+class NetworkLearner(Learner):
+    layers: int = Field(2, ge=0, le=16)
+    units: int = Field(32, ge=1, le=4096)
+    activation: Literal["relu", "silu", "sigmoid", "tanh", "linear"] = "relu"
+    initializer: Literal["he", "xavier", "uniform"] = "he"
+    optimizer: Literal["adam", "sgd"] = "adam"
+    learning_rate: float = Field(2e-3, gt=0, le=1)
+    anneal: bool = True  # the rate falls to nothing as the budget runs out
+    batch: int = Field(256, ge=1, le=65_536)
+    updates_per_step: float = Field(1 / 128, gt=0, le=1000)  # a step is a decision; in drqn, a sequence
+    loss: Literal["mse", "huber"] = "mse"
+    huber_delta: float = Field(1.0, gt=0)
+
+
+class CriticLearner(NetworkLearner):
+    trace: float = Field(0.9, ge=0, le=1)  # λ: how much of the next step's error a step's target takes on
+
+
+class ReplayLearner(NetworkLearner):
+    tau: float = Field(0.05, gt=0, le=1)
+    replay: int = Field(50_000, ge=1, le=10**7)  # steps kept
+
+
+def route_steps(scenario: Scenario) -> int:
+    """Enough for a whole route, up to the size that the thesis has."""
+    customers = int((scenario.sites["kind"] == CUSTOMER).sum())
+    return min(max(customers, 1) + 2 * scenario.electric, 32)
+
+
+def default_schedule(scenario: Scenario) -> dict[str, Any]:
+    if scenario.problem == "dispatch":
+        return {"decisions": 2_000_000, "discount_legs": 3.0, "epsilon_share": 0.05}
+    return {"decisions": 600_000, "steps": route_steps(scenario), "validation_runs": 1024, "epsilon_end": 0.1}
+
+
+def meuth_schedule(scenario: Scenario) -> dict[str, Any]:
+    """2,000 runs, the first 500 at random, with plain gradient descent on each decision."""
+    return {
+        "encoding": "full", "episodes": 2000, "lanes": 50, "guided_share": 0.25, "epsilon_start": 0.0,
+        "epsilon_end": 0.0, "discount": 0.01, "layers": 1, "activation": "sigmoid", "initializer": "xavier",
+        "optimizer": "sgd", "learning_rate": 0.002, "anneal": False, "batch": 1, "updates_per_step": 1.0,
+        "trace": 0.0, "rounds": 20,
+    }  # fmt: skip
+
+
+def thesis_schedule(scenario: Scenario) -> dict[str, Any]:
+    """The thesis's best settings. Dispatch has no `aco` and far longer runs, so there it has fewer."""
+    common = {
+        "encoding": "reduced", "learning_rate": 1e-4, "anneal": False, "updates_per_step": 1.0, "tau": 0.05,
+        "replay": 10**6, "epsilon_end": 0.01, "epsilon_drop": 0.001, "guided_share": 1.0, "lanes": 50,
+    }  # fmt: skip
+    if scenario.problem == "dispatch":
+        return common | {"guide": "nearest", "episodes": 200, "discount_legs": 3.0}
+    return common | {"guide": "aco", "steps": route_steps(scenario), "validation_runs": 512}
