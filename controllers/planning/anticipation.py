@@ -16,15 +16,15 @@ from fleetsim.engine.sampling import new_sample, resample
 from fleetsim.jit import compiled, uncounted
 
 from .charging_stops import DIRECT, plan_charging
-from .chart import Chart, leg_kwh
+from .chart import SPARE, Chart
 from .ruin_recreate import improve, random_stop, rebuild, turn
-from .trips import charged_kwh, close_gaps, copy_trips, driving_kwh, insert, room_for_trips
+from .trips import charged_kwh, close_gaps, copy_trips, driving_kwh, insert, room_for_trips, trip_end
 
 FIRST_LOOK = 8  # futures after which a challenger may drop out
 DOUBT = 2.0  # it does when it trails by this many standard errors
 FRESH_START_CHANCE = 0.05
 TURN_CHANCE = 0.25
-PATIENCE = 40
+PATIENCE = 40  # the search ends after this many plans in a row, for each stop, that it has met before
 
 
 class Futures(NamedTuple):
@@ -45,12 +45,17 @@ def draw_futures(view: Any, chart: Chart, count: int) -> Futures:
         resample(sample, view, below(view.rng, 2**52), math.inf)
         for place in range(sample.progress.planned):
             order = sample.future[place]
-            futures.stops[future, place], futures.released[future, place] = stop_of[order.origin], order.released
+            futures.stops[future, place], futures.released[future, place] = (
+                stop_of[order.origin],
+                order.released,
+            )
     return futures
 
 
 @uncounted
-def _play(chart: Chart, plan: Any, length: int, futures: Futures, future: int, played: Any) -> tuple[int, float]:
+def _play(
+    chart: Chart, plan: Any, length: int, futures: Futures, future: int, played: Any
+) -> tuple[int, float]:
     """Write the trips as they would be driven into `played`. Gives their length and the kWh added."""
     length, added, place = copy_trips(plan, length, played), 0.0, 0
     while futures.stops[future, place] != NONE:
@@ -62,7 +67,14 @@ def _play(chart: Chart, plan: Any, length: int, futures: Futures, future: int, p
 
 @uncounted
 def _race(
-    chart: Chart, plan: Any, length: int, futures: Futures, electric: bool, best: Any, scores: Any, played: Any
+    chart: Chart,
+    plan: Any,
+    length: int,
+    futures: Futures,
+    electric: bool,
+    best: Any,
+    scores: Any,
+    played: Any,
 ) -> tuple[bool, int]:
     """Whether `plan` beats the scores `best`, and how many rollouts it took to tell."""
     planned, total, squares = driving_kwh(chart, plan, length), 0.0, 0.0
@@ -71,14 +83,26 @@ def _race(
         scores[future] = charged_kwh(chart, played, driven) if electric else planned + added
         lag, looks = scores[future] - best[future], future + 1
         total, squares = total + lag, squares + lag * lag
-        if looks >= FIRST_LOOK and total > 0 and total * total * (looks - 1) > DOUBT**2 * (looks * squares - total * total):
+        if (
+            looks >= FIRST_LOOK
+            and total > 0
+            and total * total * (looks - 1) > DOUBT**2 * (looks * squares - total * total)
+        ):
             return False, looks
     return total < -1e-9, len(best)
 
 
 @compiled
 def anticipate(
-    chart: Chart, plan: Any, length: int, rival: Any, rival_length: int, futures: Futures, rollouts: int, electric: bool, rng: Any
+    chart: Chart,
+    plan: Any,
+    length: int,
+    rival: Any,
+    rival_length: int,
+    futures: Futures,
+    rollouts: int,
+    electric: bool,
+    rng: Any,
 ) -> int:
     """Replace `plan` by the best found within `rollouts`, with `rival` as first challenger."""
     count = len(futures.stops)
@@ -90,7 +114,8 @@ def anticipate(
             tried = copy_trips(rival, rival_length, trial)
         elif attempt:
             tried = _vary(chart, trial, copy_trips(plan, length, trial), futures, played, rng)
-        mark = np.uint64(0)
+        _hand_out(chart, trial, tried)
+        tried, mark = close_gaps(chart, trial, tried), np.uint64(0)
         for place in range(tried):
             mark = mix(mark, trial[place])
         slot = mark % np.uint64(len(met))
@@ -105,6 +130,21 @@ def anticipate(
         if rollouts <= 0 or repeats > PATIENCE * length:
             break
     return length
+
+
+@uncounted
+def _hand_out(chart: Chart, plan: Any, length: int) -> None:
+    """A truck at the depot with no trip will take a spare one, so the rollouts must not count it as waiting."""
+    for place in range(length):
+        truck = chart.nodes[plan[place]]
+        at_depot = plan[place] >= chart.first_start and truck.site == chart.nodes[chart.depot].site
+        if at_depot and truck.number != SPARE and trip_end(chart, plan, length, place) == place + 1:
+            for other in range(length):
+                spare, end = chart.nodes[plan[other]], trip_end(chart, plan, length, other)
+                alike = (spare.capacity_kg, spare.battery_kwh) == (truck.capacity_kg, truck.battery_kwh)
+                if plan[other] >= chart.first_start and spare.number == SPARE and end > other + 1 and alike:
+                    plan[place], plan[other] = plan[other], plan[place]
+                    break
 
 
 @compiled
@@ -129,6 +169,10 @@ def _vary(chart: Chart, plan: Any, length: int, futures: Futures, spare: Any, rn
 def best_opening(chart: Chart, plan: Any, length: int, futures: Futures) -> int:
     """Whether a lone truck on one trip does best over the futures to charge first, and where."""
     played, totals = room_for_trips(chart), np.zeros(chart.first_start - chart.depot)
+    start = chart.nodes[plan[0]]
+    for option in range(1, len(totals)):
+        if chart.nodes[chart.depot + option].site == start.site and start.charge_kwh >= start.battery_kwh:
+            totals[option] = np.inf
     for future in range(len(futures.stops)):
         driven, _ = _play(chart, plan, length, futures, future, played)
         for option in range(len(totals)):

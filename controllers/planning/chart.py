@@ -22,13 +22,8 @@ ENDLESS = 2**30
 
 # number: a stop's request (NONE for a customer who may yet ask), or a start's truck
 # weight_kg: a stop's goods, or what is on board at a start; ready: when a start is left, as a DURATION
-NODE = np.dtype(
-    [
-        (name, "f8")
-        for name in ["weight_kg", "curb_weight_kg", "drag", "capacity_kg", "battery_kwh", "charge_kwh", "ready"]
-    ]
-    + [("site", "i4"), ("number", "i4")]
-)
+_NUMBERS = ("weight_kg", "curb_weight_kg", "drag", "capacity_kg", "battery_kwh", "charge_kwh", "ready")
+NODE = np.dtype([(name, "f8") for name in _NUMBERS] + [("site", "i4"), ("number", "i4")])
 
 
 class Chart(NamedTuple):
@@ -71,6 +66,11 @@ def silent_customers(view: Any) -> Any:
 
 
 @compiled
+def clock_may_bring_more(view: Any) -> bool:
+    return not view.clock.closed and (view.rules.logged != 0 or len(silent_customers(view)) > 0)
+
+
+@compiled
 def survey(view: Any, requests: Any, silent: Any, trucks: Any, firm: bool) -> Chart:
     """The chart whose stops are `requests` and then the `silent` sites.
 
@@ -94,13 +94,12 @@ def survey(view: Any, requests: Any, silent: Any, trucks: Any, firm: bool) -> Ch
     arcs = np.empty((len(nodes), first_start, 3))
     _measure_arcs(view, nodes, arcs)
 
-    unsettled, more = 0, view.clock.waiting > len(requests) or len(trucks) > 1
-    if rules.electric and ((rules.logged and not view.clock.closed) or len(silent_customers(view))):
-        unsettled = rules.request_epochs - view.clock.epoch if rules.request_epochs else ENDLESS
-        more = more or not rules.request_epochs or len(view.trucks) > 1
+    waits = clock_may_bring_more(view)
+    unsettled, more = ENDLESS if waits else 0, waits or view.clock.waiting > len(requests) or len(trucks) > 1
+    if rules.electric and rules.request_epochs and len(silent_customers(view)):
+        unsettled, more = rules.request_epochs - view.clock.epoch, more or len(view.trucks) > 1
     if not firm:
         unsettled = max(unsettled, view.clock.waiting - 1)
-    waits = not view.clock.closed
     return Chart(arcs, nodes, depot, first_start, rules.energy_noise, _margin(view), unsettled, more, waits)
 
 

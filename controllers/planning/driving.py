@@ -10,7 +10,7 @@ from fleetsim.engine.legs import leg_kwh
 from fleetsim.jit import compiled
 
 from .charging_stops import ANY, DIRECT, plan_charging, reaches
-from .chart import Chart, survey
+from .chart import Chart, clock_may_bring_more, survey
 
 
 @compiled
@@ -55,7 +55,7 @@ def go_home(view: Any, truck: int, commands: Any) -> int:
 @compiled
 def rest(view: Any, truck: int, commands: Any) -> int:
     """For a truck with nothing to fetch: stay out while more may come, since that costs no energy."""
-    return go_home(view, truck, commands) if view.clock.closed else 0
+    return 0 if clock_may_bring_more(view) else go_home(view, truck, commands)
 
 
 @compiled

@@ -18,8 +18,9 @@ from .tours import best_order
 from .trips import charged_kwh, copy_trips
 
 EXACT, EFFORT, FIRST_PLAN = range(3)  # places in the constants
-# The first plan is made from nothing, and may be the only one.
+# The first plan is made from nothing and may be the only one, so it gets more steps for each of its trips.
 FIRST_SEARCH_FACTOR = 10
+MOST_TRIPS_COUNTED = 10
 # Past this many requests a search takes no more steps, since each step takes longer.
 FULL_EFFORT_REQUESTS = 100
 
@@ -69,5 +70,5 @@ def optimise(view: Any, chart: Chart, trips: Any, length: int, constants: Any, f
         if charged_kwh(chart, before, length) < charged_kwh(chart, trips, length):
             copy_trips(before, length, trips)
     elif first:
-        steps *= FIRST_SEARCH_FACTOR
+        steps *= FIRST_SEARCH_FACTOR * min(max(1, length - requests), MOST_TRIPS_COUNTED)
     return improve(chart, trips, length, steps, electric, view.rng)

@@ -42,9 +42,13 @@ def decide(view: Any, constants: Any, memory: Any, commands: Any) -> int:
         rival = plan.copy()
         rival_length = replan.optimise(view, chart, rival, length, constants[REPLAN:], not memory[LENGTH])
         futures, electric = draw_futures(view, chart, int(constants[SAMPLES])), view.rules.electric != 0
-        length = anticipate(chart, plan, length, rival, rival_length, futures, int(constants[ROLLOUTS]), electric, view.rng)
+        length = anticipate(
+            chart, plan, length, rival, rival_length, futures, int(constants[ROLLOUTS]), electric, view.rng
+        )
         remember(view, chart, plan, length, memory)
         memory[-1] = 1
         if electric and chart.first_start == len(chart.nodes) - 1:
-            return begin_trip(chart, plan[:length], best_opening(chart, plan, length, futures), True, commands)
+            return begin_trip(
+                chart, plan[:length], best_opening(chart, plan, length, futures), True, commands
+            )
     return follow(view, memory, commands)
