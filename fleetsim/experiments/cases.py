@@ -8,9 +8,9 @@ import numpy as np
 
 from fleetsim.errors import InputError
 from fleetsim.experiments.describe import describe
-from fleetsim.experiments.learners import unseen_part
 from fleetsim.experiments.pieces import Player
 from fleetsim.experiments.specs import ControllerSource, labels_of, scenario_overrides, split_settings
+from fleetsim.experiments.unseen import unseen_part
 from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.records import CUSTOMER

@@ -19,7 +19,9 @@ def scenarios() -> pd.DataFrame:
             "battery_kwh" in fleet and "batteries",
             "horizon" in raw and f"{raw['horizon']:,} minutes",
         ]
-        rows.append({"name": name, "problem": raw["problem"], "about": ", ".join(filter(None, facts))})
+        rows.append(
+            {"name": name, "problem": raw["problem"], "about": ", ".join(fact for fact in facts if fact)}
+        )
     return pd.DataFrame(rows)
 
 

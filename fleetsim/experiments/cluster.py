@@ -1,4 +1,4 @@
-"""Playing pieces on a Dask cluster, whose workers need fleetsim installed and nothing else of ours."""
+"""Doing tasks on a Dask cluster, whose workers need fleetsim installed and nothing else of ours."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -7,8 +7,8 @@ from importlib.metadata import version
 from typing import Any
 
 from fleetsim.errors import InputError
-from fleetsim.experiments.pieces import Failed, Piece, Player
-from fleetsim.experiments.shipping import pack, play_packed
+from fleetsim.experiments.pieces import Failed, Player, Task
+from fleetsim.experiments.shipping import attempt_packed, pack
 from fleetsim.experiments.workers import Results
 
 _CONNECT_SECONDS = 10
@@ -16,6 +16,8 @@ _WORKER_SECONDS = 120
 
 
 class ClusterWorkers(ExitStack):
+    share_disk = False
+
     def __init__(self, cluster: Any) -> None:
         """`cluster` is a scheduler's address, or a Dask cluster object."""
         super().__init__()
@@ -37,7 +39,7 @@ class ClusterWorkers(ExitStack):
             ) from error
         self._check_versions()
 
-    def play(self, players: Mapping[str, Player], pieces: Sequence[Piece]) -> Results:
+    def carry_out(self, players: Mapping[str, Player], tasks: Sequence[Task], long: bool = False) -> Results:
         from distributed import as_completed
 
         with warnings.catch_warnings():
@@ -45,12 +47,12 @@ class ClusterWorkers(ExitStack):
             warnings.filterwarnings("ignore", "Sending large graph")
             packages = {
                 key: self._client.submit(bytes, pack(players[key], with_files=True), pure=False)
-                for key in {piece.player for piece in pieces}
+                for key in {task.player for task in tasks}
             }
         futures = self._client.map(
-            play_packed, [packages[piece.player] for piece in pieces], pieces, pure=False
+            attempt_packed, [packages[task.player] for task in tasks], tasks, pure=False
         )
-        piece_of = {future.key: piece for future, piece in zip(futures, pieces, strict=True)}
+        task_of = {future.key: task for future, task in zip(futures, tasks, strict=True)}
         finished = as_completed(futures, loop=self._client.loop)
         del futures  # so that the cluster forgets each result once we have it
         for future in finished:
@@ -58,7 +60,7 @@ class ClusterWorkers(ExitStack):
                 result = future.result()
             except Exception as error:  # it killed its workers, or the scheduler has gone
                 result = Failed(f"{type(error).__name__}: {error}")
-            yield piece_of[future.key], result
+            yield task_of[future.key], result
 
     def _check_versions(self) -> None:
         ours = version("fleetsim")

@@ -21,6 +21,7 @@ class Ledger:
         self._figures: dict[str, NDArray[np.void]] = {}
         self.only_runs: dict[str, Played] = {}
         self.failures: dict[Piece, Failed] = {}
+        self.untrained: dict[str, Failed] = {}  # players whose training failed
         self.resumed = 0
 
     def fill(self, cases: Sequence[Case], workers: Any, progress: bool) -> None:
@@ -35,8 +36,8 @@ class Ledger:
             # Controllers take turns, so that the first pieces tell how long the rest will take.
             pieces += sorted(own, key=lambda piece: piece.first)
         missing = [piece for piece in pieces if not self._resume(piece)]
-        with progress_bar(sum(piece.size for piece in missing), progress) as advance:
-            for piece, result in workers.play(players, missing):
+        with progress_bar("Playing", sum(piece.size for piece in missing), "runs", progress) as advance:
+            for piece, result in workers.carry_out(players, missing):
                 if isinstance(result, Failed):
                     self.failures[piece] = result
                 else:
@@ -62,6 +63,9 @@ class Ledger:
             return []
         self._figures[player.key] = np.full(stop, np.nan, FIGURES)
         self._figures[player.key][: len(held)] = held
+        if player.key in self.untrained:
+            self.failures[Piece(player.key, 0, stop, False)] = self.untrained[player.key]
+            return []
         return cut(player, len(held), stop, cases)
 
     def _resume(self, piece: Piece) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +49,13 @@ class Player:
         return play(self.scenario, self.spec, seed, conditions.engine, conditions.loaded_processes())
 
 
+class Task(Protocol):
+    @property
+    def player(self) -> str: ...
+
+    def carry_out(self, player: Player) -> Any: ...
+
+
 class Piece(NamedTuple):
     player: str  # its key
     first: int
@@ -58,6 +65,9 @@ class Piece(NamedTuple):
     @property
     def name(self) -> str:
         return f"{self.player}-{self.first}-{self.size}"
+
+    def carry_out(self, player: Player) -> "Played":
+        return _play_only(player) if self.only else _play_many(player, self)
 
 
 class Played(NamedTuple):
@@ -81,9 +91,10 @@ def cut(player: Player, first: int, stop: int, cases: int) -> list[Piece]:
     return [Piece(player.key, at, min(size, stop - at), stop == 1) for at in range(first, stop, size)]
 
 
-def play_piece(player: Player, piece: Piece) -> Played | Failed:
+def attempt(task: Task, player: Player) -> Any:
+    """The task's result, or else why it Failed."""
     try:
-        return _play_only(player) if piece.only else _play_many(player, piece)
+        return task.carry_out(player)
     except InputError as error:
         return Failed(str(error), bad_input=True)
     except (Exception, SystemExit) as error:  # a user's controller may raise anything

@@ -8,10 +8,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 
 
 @contextmanager
-def progress_bar(total: int, shown: bool) -> Iterator[Callable[[int], None]]:
-    """Yield a function that counts finished runs. The bar appears only on a terminal or in a notebook."""
+def progress_bar(doing: str, total: int, things: str, shown: bool) -> Iterator[Callable[[int], None]]:
+    """Yield a function that counts what is finished. The bar appears only on a terminal or in a notebook."""
     console = Console(stderr=True)
-    columns = ("Playing", BarColumn(), MofNCompleteColumn(), "runs", TimeRemainingColumn())
+    columns = (doing, BarColumn(), MofNCompleteColumn(), things, TimeRemainingColumn())
     hidden = not (shown and total and (console.is_terminal or console.is_jupyter))
     with Progress(*columns, console=console, transient=True, disable=hidden, refresh_per_second=4) as bar:
         task = bar.add_task("", total=total)

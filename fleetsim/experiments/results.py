@@ -147,7 +147,9 @@ def load_results(folder: str | Path) -> Any:
     """The Run or Study in a folder that `--out` wrote; for `train`, Results with the learning curves."""
     folder = Path(folder)
     if (folder / MODEL).exists() and not (folder / SUMMARY).exists():
-        model = read_json(folder / MODEL)
+        from fleetsim.training.model import read_description
+
+        model = read_description(folder)
         return Results(
             {**model, "kind": "train"}, {}, lambda: {"curves": {model["controller"]: curves(folder)}}
         )

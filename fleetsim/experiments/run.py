@@ -11,9 +11,9 @@ from fleetsim.experiments.conditions import Process, check_count, checked_condit
 from fleetsim.experiments.describe import describe, figure_names, keeps_up
 from fleetsim.experiments.excerpt import excerpt
 from fleetsim.experiments.folder import check_folder, claim_folder, heading
-from fleetsim.experiments.learners import unseen_part
 from fleetsim.experiments.results import Frames, Run
 from fleetsim.experiments.specs import ControllerSource, ScenarioSource, split_settings
+from fleetsim.experiments.unseen import unseen_part
 from fleetsim.scenario.load import load_scenario
 from fleetsim.seeds import replication_seeds
 

@@ -12,7 +12,7 @@ from typing import Any
 import cloudpickle
 
 from fleetsim.experiments.fingerprint import is_users_module, users_files
-from fleetsim.experiments.pieces import Failed, Piece, Played, Player, play_piece
+from fleetsim.experiments.pieces import Player, Task, attempt
 from fleetsim.experiments.specs import code_file
 
 _PLAYERS_KEPT = 16
@@ -34,15 +34,15 @@ def pack(player: Player, with_files: bool) -> bytes:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def play_packed(package: bytes | Path, piece: Piece) -> Played | Failed:
+def attempt_packed(package: bytes | Path, task: Task) -> Any:
     """What a worker runs. It keeps recent players, so that their controllers' caches stay warm."""
-    player = _unpacked.get(piece.player)
+    player = _unpacked.get(task.player)
     if player is None:
         player = _unpack(package.read_bytes() if isinstance(package, Path) else package)
-        _unpacked[piece.player] = player
+        _unpacked[task.player] = player
         for stale in list(_unpacked)[:-_PLAYERS_KEPT]:
             _unpacked.pop(stale, None)
-    return play_piece(player, piece)
+    return attempt(task, player)
 
 
 def _unpack(package: bytes) -> Player:

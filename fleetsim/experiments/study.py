@@ -16,9 +16,8 @@ from fleetsim.experiments.comparison import OWN_OBJECTIVES, Comparison
 from fleetsim.experiments.conditions import Conditions, check_count
 from fleetsim.experiments.fingerprint import fingerprint
 from fleetsim.experiments.folder import heading, study_folder
-from fleetsim.experiments.learners import School
 from fleetsim.experiments.ledger import Ledger
-from fleetsim.experiments.pieces import Player
+from fleetsim.experiments.lessons import enlist, teach
 from fleetsim.experiments.results import Study
 from fleetsim.experiments.study_tables import study_excerpts, study_frames
 from fleetsim.experiments.summary import summarise
@@ -96,7 +95,9 @@ def conduct(
             identity = fingerprint(kind, played, design)
             folder = study_folder(venue.out, identity, venue.overwrite, venue.resume)
         ledger = Ledger(folder and folder / "pieces")
-        _enlist(cases, design, folder or _scratch_folder(ledger), venue.progress)
+        models = (folder or _scratch_folder(ledger)) / "models"
+        lessons = enlist(cases, design.conditions, models, design.training_seeds, design.preset)
+        ledger.untrained = teach(cases, lessons, workers, venue.progress)
         unsettled = list(cases)
         while unsettled:
             ledger.fill(unsettled, workers, venue.progress)
@@ -119,16 +120,6 @@ def _first_round(case: Case, design: Design) -> int:
     if design.precision:
         return min(max(design.replications or _FIRST_ROUND, 2), design.max_replications)
     return design.replications or usual_replications(case.scenario)
-
-
-def _enlist(cases: Sequence[Case], design: Design, folder: Path, progress: bool) -> None:
-    conditions = design.conditions
-    school = School(folder / "models", conditions.seed, design.training_seeds, design.preset, progress)
-    for case in cases:
-        for contender in case.playing:
-            spec = contender.spec
-            specs = school.models(case.whole, spec) if spec.needs_training(case.scenario) else [spec]
-            contender.players = [Player(contender.label, case.scenario, one, conditions) for one in specs]
 
 
 def _scratch_folder(owner: object) -> Path:

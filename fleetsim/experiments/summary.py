@@ -66,20 +66,33 @@ def _method(comparison: Comparison) -> str:
 
 def _suites(comparisons: Sequence[Comparison], entries: list[list[dict[str, Any]]]) -> list[dict[str, Any]]:
     """Means over each suite's cases. The cases are a sample from the generator, so they give the interval."""
-    suites: dict[tuple[str, str], list[dict[str, Any]]] = {}
+    suites: dict[str, dict[str, list[dict[str, Any]]]] = {}
     for each, own in zip(comparisons, entries, strict=True):
-        for entry in own if each.case.suite else ():
-            best = (each.verdict() or {}).get("best") == entry["controller"]
-            suites.setdefault((str(each.case.suite), entry["controller"]), []).append(entry | {"best": best})
-    return [
-        {"scenario": suite, "controller": controller, "cases": len(own), **_across(own)}
-        for (suite, controller), own in suites.items()
-    ]
+        if each.case.suite:
+            best = (each.verdict() or {}).get("best")
+            for entry in own:
+                by_controller = suites.setdefault(each.case.suite, {})
+                by_controller.setdefault(entry["controller"], []).append(
+                    entry | {"best": entry["controller"] == best}
+                )
+    rows = []
+    for suite, controllers in suites.items():
+        percents = {label: _means(own, "difference_percent") for label, own in controllers.items()}
+        lowest = min(percents.values(), key=lambda values: np.nan_to_num(values.mean(), nan=np.inf))
+        for label, own in controllers.items():
+            paired = percents[label] - lowest if percents[label].shape == lowest.shape else lowest * np.nan
+            behind = {"points_behind_best": mean_interval(paired)._asdict()}
+            rows.append({"scenario": suite, "controller": label, "cases": len(own), **_across(own), **behind})
+    return rows
+
+
+def _means(entries: list[dict[str, Any]], name: str) -> Any:
+    return np.array([[entry[name]["mean"] for entry in entries]])
 
 
 def _across(entries: list[dict[str, Any]]) -> dict[str, Any]:
     names = [name for name in entries[0] if all(isinstance(entry.get(name), dict) for entry in entries)]
-    means = {name: mean_interval(np.array([[entry[name]["mean"] for entry in entries]])) for name in names}
+    means = {name: mean_interval(_means(entries, name)) for name in names}
     rate = means["failure_rate"]
     if any(entry["failure_rate"]["high"] > 0 for entry in entries):
         # Where no failure was seen, the spread between cases alone would claim certainty.

@@ -9,7 +9,7 @@ from fleetsim.report.wording import OBJECTIVES, Summary, entries_by_case, settin
 
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
-_PAIRED = "Left of zero is better. The bars are 95% intervals, paired on the same demand."
+_PAIRED = "Left of zero is better. The bars are paired 95% intervals."
 
 
 def differences(summary: Summary, colours: dict[str, str]) -> Iterator[Chart]:
@@ -41,6 +41,8 @@ def trade_off(summary: Summary, colours: dict[str, str]) -> Iterator[Chart]:
         own = [entry for entry in entries if entry["controller"] == label]
         places = estimates("x", [entry["energy_kwh"] for entry in own])
         places |= estimates("y", [entry["service_minutes"] for entry in own])
+        if len(own) > 3:  # too many bars to tell apart
+            places = {"x": places["x"], "y": places["y"]}
         words = [text(settings_text(entry.get("settings", {}))) for entry in own]
         traces.append(line(label, None, None, colours[label], mode="markers", hovertext=words) | places)
     y = axis("Mean service time (minutes)", **_scale([e["service_minutes"]["mean"] for e in entries]))
@@ -74,6 +76,9 @@ def sweep_curves(summary: Summary, colours: dict[str, str]) -> Iterator[Chart]:
         y = axis(f"{column.title} ({column.unit})" if column.unit else column.title, **_scale(values))
         shapes = [rule("y", limits[name] * column.scale, "dash")] if name in limits else []
         caption = "The bars are 95% intervals." + " The dashed line is the target." * bool(shapes)
+        if name in limits and y.get("type") == "log" and min(filter(None, values)) < 2 * limits[name]:
+            # What matters is where the lines cross the target.
+            y = axis(y["title"]["text"], range=[0, 2.5 * limits[name] * column.scale])
         if name == "difference_percent":
             caption = (
                 f"Against {entries[0]['controller']} at the same settings, paired. Below zero is better."
@@ -101,7 +106,7 @@ def _forest(entries: list[Any], by: str, colours: dict[str, str]) -> dict[str, A
         trace |= {"mode": "markers+text" if alone else "markers", "textposition": "top center"}
         traces.append(trace | {"hoverinfo": "text+name", "cliponaxis": False} | estimates("x", percents))
     ends = [0, *(end for e in entries for end in e["difference_percent"].values() if end is not None)]
-    room = 0.18 * (max(ends) - min(ends)) or 1
+    room = 0.22 * (max(ends) - min(ends)) or 1
     x = axis("Difference", ticksuffix="%", range=[min(ends) - room, max(ends) + room])
     y = axis(tickvals=list(range(len(rows))), ticktext=list(map(text, rows)), range=[len(rows) - 0.5, -0.7])
     height = max(330, 90 + len(rows) * (40 if alone else 12 + 5 * len(labels)))
@@ -145,4 +150,4 @@ def _scale(values: list[Any], spread: float = 6) -> dict[str, Any]:
     """A log scale where the largest values would flatten all the others."""
     known = [value for value in values if value is not None]
     wide = known and min(known) > 0 and max(known) > spread * min(known)
-    return {"type": "log", "minorloglabels": "complete"} if wide else {}
+    return {"type": "log", "dtick": "D2", "minorloglabels": "complete"} if wide else {}

@@ -6,7 +6,7 @@ from typing import Any
 from fleetsim.report import comparisons, runs
 from fleetsim.report.learning import learning_curves
 from fleetsim.report.style import Chart, colours
-from fleetsim.report.wording import Summary
+from fleetsim.report.wording import Summary, case_title
 
 
 def charts(summary: Summary, excerpts: Mapping[str, Any]) -> list[Chart]:
@@ -17,7 +17,7 @@ def charts(summary: Summary, excerpts: Mapping[str, Any]) -> list[Chart]:
         for draw in (comparisons.sweep_curves, comparisons.differences, comparisons.trade_off):
             found += draw(summary, palette)
     unit = "kWh" if shown_case(summary)["problem"] == "routing" else "minutes"
-    found += runs.distribution(played, palette)
+    found += runs.distribution(played, palette, case_title(shown_case(summary)))
     found += learning_curves(excerpts.get("curves", {}), palette, unit)
     return [*found, *runs.timeline(pair), *runs.batteries(pair)]
 

@@ -111,7 +111,7 @@ def _settings(summary: Summary) -> dict[str, Any]:
 
 
 def _dotted(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in nested.items():
         if isinstance(value, dict):
             flat |= _dotted(value, f"{prefix}{key}.")

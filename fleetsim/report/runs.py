@@ -14,7 +14,7 @@ _TIMELINE_TRUCKS, _BATTERY_TRUCKS = 20, 5
 _LEGS_A_TRUCK = 30
 
 
-def distribution(runs: Runs, colours: dict[str, str]) -> Iterator[Chart]:
+def distribution(runs: Runs, colours: dict[str, str], place: str) -> Iterator[Chart]:
     served = {label: run for label, run in runs.items() if run["counted"]}
     if not served:
         return
@@ -24,7 +24,7 @@ def distribution(runs: Runs, colours: dict[str, str]) -> Iterator[Chart]:
         shares = np.linspace(0, 100, len(minutes)).round(2).tolist()
         traces.append(line(label, minutes, shares, colours[label], hovertemplate=hover))
     first = next(iter(served.values()))
-    caption = f"From {counted(first['counted'], 'request')} in {counted(first['runs'], 'run')}."
+    caption = f"From {counted(first['counted'], 'request')} in {counted(first['runs'], 'run')} on {place}."
     x, y = axis("Service time (minutes)", rangemode="tozero"), axis("Served within it", ticksuffix="%")
     drawn = figure(traces, x, y)
     yield Chart(

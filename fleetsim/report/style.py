@@ -41,8 +41,21 @@ def text(words: object) -> str:
 
 
 def axis(title: str = "", **more: Any) -> dict[str, Any]:
-    look = {"gridcolor": GRID, "zeroline": False, "automargin": True, "separatethousands": True}
-    return look | {"title": {"text": title, "standoff": 8}, "exponentformat": "none"} | more
+    look: dict[str, Any] = {
+        "gridcolor": GRID,
+        "zeroline": False,
+        "automargin": True,
+        "separatethousands": True,
+    }
+    look["ticklabelstandoff"] = 5
+    return (
+        look
+        | {
+            "title": {"text": title, "standoff": 10, "font": {"size": 13, "color": MUTED}},
+            "exponentformat": "none",
+        }
+        | more
+    )
 
 
 def figure(traces: Sequence[Trace], x: Any, y: Any, height: int = 330, **layout: Any) -> dict[str, Any]:

@@ -95,7 +95,7 @@ def _run_table(summary: Summary) -> Table:
 def _figures_table(title: str, cases: list[tuple[Summary, list[Summary]]], keys: list[str]) -> Table:
     first = cases[0][0]
     names = _applying([entry for _, entries in cases for entry in entries], first)
-    header = [*keys, "Controller", *(_title(name, first) for name in names), "Time a\ndecision"]
+    header = [*keys, "Controller", *(_title(name, first) for name in names), "Decision\ntime"]
     rows: list[list[str]] = []
     marked = []
     for case, entries in cases:
@@ -152,9 +152,12 @@ def _applying(entries: Sequence[Summary], case: Summary) -> list[str]:
 
     names = [name for name in COLUMNS if any(mean is not None for mean in means(name))]
     several = len({entry["controller"] for entry in entries}) > 1
+    weighted = case["objective"] == "weighted_minutes"
     routing = case["problem"] == "routing"
     unwanted = {
-        "objective": case["objective"] != "weighted_minutes" and not (routing and any(means("failure_rate"))),
+        "objective": not (
+            weighted or (routing and case["objective"] == "energy_kwh" and any(means("failure_rate")))
+        ),
         "difference_percent": not several,
         "change_percent": several,
         "failure_rate": "charges" not in names,
@@ -162,13 +165,16 @@ def _applying(entries: Sequence[Summary], case: Summary) -> list[str]:
         "floor_minutes": routing,
         "empty_share": routing,
     }
-    return [name for name in names if not unwanted.get(name)]
+    # The objective and the differences in it come first, where a narrow screen still shows them.
+    first = [case["objective"], "objective", "difference_percent", "change_percent", "gap_percent"]
+    return [name for name in dict.fromkeys(first + names) if name in names and not unwanted.get(name)]
 
 
 def _title(name: str, case: Summary) -> str:
-    own_units = {"distance": case["settings"]["distance_unit"]}
-    own_units["objective"] = "kWh" if case["objective"] == "energy_kwh" else "min"
-    return f"{COLUMNS[name].title}\n{own_units.get(name, COLUMNS[name].unit)}".strip()
+    if name == "objective":
+        return "With penalty\nkWh" if case["objective"] == "energy_kwh" else "Weighted\nmin"
+    unit = case["settings"]["distance_unit"] if name == "distance" else COLUMNS[name].unit
+    return f"{COLUMNS[name].title}\n{unit}".strip()
 
 
 def _cell(name: str, figure: Mapping[str, Any] | None) -> str:

@@ -38,7 +38,7 @@ def settings_text(settings: Mapping[str, Any]) -> str:
 
 
 def case_title(case: Summary) -> str:
-    return case["scenario"] + (f" with {settings_text(case['varied'])}" if case["varied"] else "")
+    return case["scenario"] + (f" with {settings_text(case['varied'])}" if case.get("varied") else "")
 
 
 def entries_by_case(summary: Summary) -> Iterator[tuple[Summary, list[Summary]]]:
@@ -169,9 +169,11 @@ def _target_answer(summary: Summary) -> str:
         return f"No fleet of up to {counted(largest, 'truck')} surely achieves {target}."
     best, baseline = met[0], fleets[0]
     level = [_fleet_name(fleet) for fleet in met if fleet["trucks"] == best["trucks"]]
-    sure = ", with 95% confidence" if summary["results"][0]["intervals"] != "none" else ""
-    text = f"The smallest fleet tried that achieves {target}{sure} is {counted(best['trucks'], 'truck')}"
-    text += f", under {_joined(level, 'or')}."
+    sure = " with 95% confidence" if summary["results"][0]["intervals"] != "none" else ""
+    text = (
+        f"{counted(best['trucks'], 'truck')} under {_joined(level, 'or')}: that is the smallest fleet tried"
+    )
+    text += f" that achieves {target}{sure}."
     if baseline["trucks"] == best["trucks"]:
         return text
     needs = f"needs {baseline['trucks']:,}" if baseline["trucks"] else "misses it with every fleet tried"
@@ -199,12 +201,18 @@ def _suite_answer(summary: Summary) -> str:
     sentences = []
     for suite in dict.fromkeys(row["scenario"] for row in summary["suites"]):
         rows = [row for row in summary["suites"] if row["scenario"] == suite]
-        ranked = [row for row in rows if row["difference_percent"]["mean"] is not None] or rows
-        best = min(ranked, key=lambda row: row["difference_percent"]["mean"] or 0)
+        ranked = [row for row in rows if row["points_behind_best"]["mean"] is not None] or rows
+        best = min(ranked, key=lambda row: row["points_behind_best"]["mean"] or 0)
         text = f"{best['controller']} is best on average over the {best['cases']} cases of {suite}"
-        if best is not rows[0]:
-            text += f", {_lead(best['difference_percent'], rows[0]['controller'])}"
-        sentences.append(f"{text}, and has the lowest mean in {best['wins']} of them.")
+        if best is not rows[0] and best["difference_percent"]["mean"] is not None:
+            text += f": {_lead(best['difference_percent'], rows[0]['controller'])}"
+        level = [
+            r["controller"] for r in ranked if r is not best and (r["points_behind_best"]["low"] or 0) <= 0
+        ]
+        sentences += [
+            f"{text}.",
+            *([f"Its lead over {_joined(level)} is too close to call."] if level else []),
+        ]
     return " ".join(sentences)
 
 

@@ -9,15 +9,15 @@
   const cuts = runs.filter((run) => !run.whole).map((run) => run.until);
   const until = cuts.length ? Math.min(...cuts) : Math.max(...runs.map((run) => run.until));
   Object.assign(scrub, { min: first.since, max: until, value: first.since });
-  const sorted = (values) => values.sort((a, b) => a - b);
-  const durations = sorted(first.legs.arrived.map((end, row) => end - first.legs.departed[row]));
   // At 1×, a typical leg takes about a second, and the whole from 8 seconds to 5 minutes.
   const span = until - first.since;
-  const minutesASecond = Math.min(Math.max(durations[durations.length >> 1] ?? 1, span / 300), span / 8);
+  const minutesASecond = Math.min(Math.max([...maps.values()][0].typicalLeg, span / 300), span / 8);
 
-  // A few far-off points among many must not shrink the map.
+  // Among many sites, the map is of where the work is: a few far-off points must not shrink it.
+  const busiest = !data.routing && first.sites.x.length > 40 && first.legs.truck.length > 100;
   const bounds = ["x", "y"].map((axis) => {
-    const values = sorted([...first.sites[axis]]), stray = values.length > 100 ? values.length >> 7 : 0;
+    const values = sorted(busiest ? first.legs.destination.map((site) => first.sites[axis][site]) : [...first.sites[axis]]);
+    const stray = busiest ? values.length >> 6 : 0;
     return [values[stray], values.at(-1 - stray)];
   });
 

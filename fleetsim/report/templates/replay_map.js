@@ -1,5 +1,6 @@
 // One controller's run, drawn as it stands at any minute.
-const IDLE = "#8a94a3", WAITING = "#d1344b", SITE = "#b4bdca", INK = "#1c2430";
+const IDLE = "#46536a", WAITING = "#d1344b", SITE = "#c2cad6", INK = "#1c2430";
+const sorted = (values) => values.sort((a, b) => a - b);
 
 class RunMap {
   constructor(run, activities, routing) {
@@ -11,6 +12,8 @@ class RunMap {
     };
     this.legs = byTruck(run.legs);
     this.stops = byTruck(run.charges);
+    const durations = sorted(run.legs.arrived.map((end, row) => end - run.legs.departed[row]));
+    this.typicalLeg = durations[durations.length >> 1] || 1;
   }
 
   // Where a truck is, what it is doing, and the leg that it is on, if any.
@@ -47,10 +50,11 @@ class RunMap {
   draw(pen, place, minute, waiting) {
     const crowded = this.run.trucks.start.length > 60;
     if (this.routing) this.drawRoutes(pen, place, minute);
+    else if (!crowded) this.drawTracks(pen, place, minute);
+    this.drawSites(pen, place);
     for (const [site, count] of waiting) {
       disc(pen, place(site), Math.min((crowded ? 2 : 6) + 3 * Math.sqrt(count), 26), `${WAITING}40`, WAITING);
     }
-    this.drawSites(pen, place);
     const standing = new Map();
     this.run.trucks.start.forEach((_, truck) => {
       const { from, to, done, activity } = this.truckAt(truck, minute);
@@ -81,6 +85,19 @@ class RunMap {
     });
   }
 
+  // Finished legs fade over the time of a few typical ones.
+  drawTracks(pen, place, minute) {
+    const { legs, purposes } = this.run;
+    for (let row = 0; legs.departed[row] <= minute; row++) {
+      const age = (minute - legs.arrived[row]) / (6 * this.typicalLeg);
+      if (age < 0 || age > 1) continue;
+      pen.globalAlpha = 0.3 * (1 - age);
+      const colour = this.activities.get(purposes[legs.purpose[row]])[1];
+      stroke(pen, place(legs.origin[row]), place(legs.destination[row]), colour, 1.2);
+    }
+    pen.globalAlpha = 1;
+  }
+
   drawSites(pen, place) {
     const { name, kind, charger } = this.run.sites;
     pen.font = "11px system-ui, sans-serif";
@@ -91,7 +108,7 @@ class RunMap {
       if (depot || charger[site]) {
         pen.fillStyle = depot ? INK : this.activities.get("charging")[1];
         pen.fillRect(x - 4.5, y - 4.5, 9, 9);
-      } else disc(pen, [x, y], name.length > 300 ? 1.2 : 3, SITE);
+      } else disc(pen, [x, y], name.length > 300 ? 1.2 : name.length > 40 ? 2 : 3, SITE);
       if (name.length > 40) return;
       const words = label.length > 16 ? `${label.slice(0, 15)}…` : label, half = pen.measureText(words).width / 2;
       const middle = Math.min(Math.max(x, half + 2), pen.canvas.clientWidth - half - 2);

@@ -1,52 +1,15 @@
-"""Measuring learners fairly: training those named without a folder, and keeping off the orders they saw."""
+"""Keeping the orders that a learner has trained on out of its measurement."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 
 from fleetsim.errors import InputError
-from fleetsim.experiments.fingerprint import fingerprint, log_fingerprint, package_fingerprint
+from fleetsim.experiments.fingerprint import log_fingerprint
 from fleetsim.experiments.folder import MODEL, read_json
 from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.fit import split_log
 from fleetsim.scenario.model import Scenario
 
 _USUAL_SHARE = 0.5  # of a log, that `train` learns from
-
-
-@dataclass(frozen=True)
-class School:
-    """Trains the learners of one study into `folder`, each once."""
-
-    folder: Path
-    seed: int
-    training_seeds: int
-    preset: str | None
-    progress: bool
-
-    def models(self, scenario: Scenario, spec: ControllerSpec) -> list[ControllerSpec]:
-        """One saved model for each training seed."""
-        seeds = [(self.seed + offset) % 2**32 for offset in range(self.training_seeds)]
-        return [ControllerSpec(str(self._trained(scenario, spec, seed)), {}) for seed in seeds]
-
-    def _trained(self, scenario: Scenario, spec: ControllerSpec, seed: int) -> Path:
-        from fleetsim.experiments.train import train
-
-        folder = (
-            self.folder
-            / f"{spec.label}-{seed}-{fingerprint(scenario, spec, self.preset, package_fingerprint())[:8]}"
-        )
-        train(
-            scenario,
-            spec.reference,
-            out=folder,
-            preset=self.preset,
-            seed=seed,
-            resume=True,
-            settings=spec.settings,
-            progress=self.progress,
-        )
-        return folder
 
 
 def unseen_part(scenario: Scenario, specs: Sequence[ControllerSpec]) -> tuple[Scenario, list[str]]:
