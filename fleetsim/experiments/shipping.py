@@ -5,6 +5,7 @@ import pickle
 import shutil
 import sys
 import tempfile
+import threading
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,10 @@ from fleetsim.experiments.fingerprint import is_users_module, users_files
 from fleetsim.experiments.pieces import Player, Task, attempt
 from fleetsim.experiments.specs import code_file
 
-_PLAYERS_KEPT = 16
-_unpacked: dict[str, Player] = {}
+_BYTES_KEPT = 100_000_000
+_unpacked: dict[str, tuple[Player, int]] = {}
+# A Dask worker may have threads, which would gain nothing and share users' modules.
+_one_at_a_time = threading.Lock()
 
 
 def pack(player: Player, with_files: bool) -> bytes:
@@ -35,14 +38,14 @@ def pack(player: Player, with_files: bool) -> bytes:
 
 
 def attempt_packed(package: bytes | Path, task: Task) -> Any:
-    """What a worker runs. It keeps recent players, so that their controllers' caches stay warm."""
-    player = _unpacked.get(task.player)
-    if player is None:
-        player = _unpack(package.read_bytes() if isinstance(package, Path) else package)
-        _unpacked[task.player] = player
-        for stale in list(_unpacked)[:-_PLAYERS_KEPT]:
-            _unpacked.pop(stale, None)
-    return attempt(task, player)
+    """What a worker runs. It keeps recent players, to unpack each only once."""
+    with _one_at_a_time:
+        if task.player not in _unpacked:
+            packed = package.read_bytes() if isinstance(package, Path) else package
+            while _unpacked and len(packed) + sum(size for _, size in _unpacked.values()) > _BYTES_KEPT:
+                del _unpacked[next(iter(_unpacked))]
+            _unpacked[task.player] = _unpack(packed), len(packed)
+        return attempt(task, _unpacked[task.player][0])
 
 
 def _unpack(package: bytes) -> Player:

@@ -126,7 +126,8 @@ def test_run_imports_nothing_slow_and_is_silent_once_compiled():
     fleetsim.run("meuth")
     script = (
         "import atexit, sys; from fleetsim.cli.main import main;"
-        "atexit.register(lambda: print({'tensorflow', 'plotly', 'scipy.stats', 'joblib'} & set(sys.modules)));"
+        "slow = {'tensorflow', 'plotly', 'scipy.stats', 'joblib'};"
+        "atexit.register(lambda: print(slow & set(sys.modules)));"
         "main(['run', 'meuth'])"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)

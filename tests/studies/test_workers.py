@@ -85,7 +85,7 @@ def test_a_cluster_without_our_files_and_a_killed_worker(fuse, monkeypatch, tmp_
     sys.path.remove(str(tmp_path))
     (tmp_path / "elsewhere").mkdir()
     monkeypatch.chdir("elsewhere")
-    loopback = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 100}
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 100}
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster:
         monkeypatch.chdir(tmp_path)
         sys.path.insert(0, str(tmp_path))
