@@ -87,6 +87,7 @@ def _fill_from_list(table: Table, _: ScenarioSettings, sites: Sites, arcs: NDArr
     if not fields:
         raise table.missing(f"any of {', '.join(FIELDS)}", "distance")
     origins, destinations = (sites.names.require(table, end) for end in ("origin", "destination"))
+    lengths = [field for field in fields if field in ("distance", "minutes")]
     empty = origins != destinations
     for field in fields:
         values = _numbers(table, field, signed=field in ("alpha", "beta"))
@@ -94,12 +95,13 @@ def _fill_from_list(table: Table, _: ScenarioSettings, sites: Sites, arcs: NDArr
         kept = arcs[field][origins, destinations]
         clash = (kept != values) & ~(np.isnan(kept) & np.isnan(values))
         table.refuse(clash, field, "A later row gives the same pair another value. Keep one of them.")
-        empty &= np.isnan(values)
-    blanks = np.zeros(arcs.shape, bool)
-    blanks[origins[empty], destinations[empty]] = True
-    refuse_no_route(
-        table.label, blanks, sites.all_names, "Their rows hold no numbers. Fill them in or delete them."
-    )
+        if field in (lengths or fields):
+            empty &= np.isnan(values)
+    if empty.any():
+        blanks = np.zeros(arcs.shape, bool)
+        blanks[origins[empty], destinations[empty]] = True
+        pairs = _name_pairs(blanks, sites.all_names, 8)
+        table.refuse(empty, (lengths or fields)[0], f"That leaves no route from {pairs}. Give a number.")
 
 
 def _fill_from_matrix(table: Table, settings: ScenarioSettings, sites: Sites, arcs: NDArray[np.void]) -> None:

@@ -39,7 +39,7 @@ def read_cells(path: Path, settings: TableSettings, section: str, score: HeaderS
     if suffix in (".parquet", ".pq"):
         return frame_cells(_read_parquet(path))
     if suffix in WORKBOOKS:
-        return _below_header(path, _read_workbook(path, settings.sheet, section), "", score)
+        return _read_workbook(path, settings.sheet, section, score)
     remedy = f'or name its encoding under [{section}], such as encoding = "cp1252" for Western Excel'
     return _below_header(path, *_read_csv(path, read_text(path, settings.encoding, remedy)), score)
 
@@ -118,8 +118,9 @@ def _layout(top: str) -> tuple[str, int]:
     return best, widest[best]
 
 
-def _read_workbook(path: Path, sheet: str | None, section: str) -> pd.DataFrame:
-    from python_calamine import CalamineError
+def _read_workbook(path: Path, sheet: str | None, section: str, score: HeaderScore) -> Cells:
+    """The named sheet, else the first whose header is known, else the first."""
+    from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         if zipfile.is_zipfile(path):
@@ -128,13 +129,30 @@ def _read_workbook(path: Path, sheet: str | None, section: str) -> pd.DataFrame:
             limits.check_count(
                 str(path), unpacked / 1e6, limits.WORKBOOK_MB, "MB unpacked", "Save it as CSV."
             )
-        with pd.ExcelFile(path, engine="calamine") as book:
+        with CalamineWorkbook.from_path(path) as book:
             if sheet is not None and sheet not in book.sheet_names:
                 remedy = suggestion(sheet, book.sheet_names)
                 raise InputError(f"{path} has no sheet {sheet!r}, which {section}.sheet names. {remedy}")
-            return book.parse(sheet or 0, header=None, dtype=object, na_filter=False).apply(as_text)
+            first = None
+            for name in [sheet] if sheet else book.sheet_names:
+                if rows := book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                ):
+                    grid = pd.DataFrame([map(_cell_text, row) for row in rows], dtype="str")
+                    cells = _below_header(path, grid, "", score)
+                    if score(cells.header):
+                        return cells
+                    first = first or cells
+            return first or _below_header(path, pd.DataFrame(), "", score)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} cannot be read as a workbook: {error}. Save it again.") from None
+
+
+def _cell_text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    text = repr(cell).removesuffix(".0")
+    return text + "0" * (text[-4:-3] == ".")  # 1.234 could pass for thousands, and 1.2340 cannot
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:

@@ -55,6 +55,8 @@ class Names:
         return sites
 
     def remedy(self, name: str) -> str:
+        if not name:
+            return "Give a site's name."
         if self.find(pd.Series([name]))[0] == REPEATED:
             return "Several sites have this name. Give each its own."
         return f"There is no such site. {suggestion(name, self.unique[:5000])}"

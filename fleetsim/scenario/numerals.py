@@ -44,6 +44,8 @@ def _evidence(point: NDArray[np.float64], comma: NDArray[np.float64]) -> str | N
 
 
 def _both_readings(texts: pd.Series) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    if (full_width := texts.str.contains("[\uff10-\uff19]")).any():
+        texts = texts.mask(full_width, texts[full_width].str.normalize("NFKC"))
     texts = texts.str.replace("\u2212", "-").str.removeprefix("+")
     point = texts.where(texts.str.fullmatch(_WITH_POINT)).str.replace(f",|{_SPACES}", "", regex=True)
     comma = texts.where(texts.str.fullmatch(_WITH_COMMA)).str.replace(rf"\.|{_SPACES}", "", regex=True)

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fleetsim.errors import InputError
+from fleetsim.scenario.numerals import read_numerals
 from fleetsim.scenario.spellings import unit_size
 from fleetsim.scenario.table import Table
 
@@ -60,7 +61,7 @@ def read_times(table: Table, role: str, form: str | None, zone_name: str | None)
     sample = filled.iloc[:: len(filled) // 1000 + 1]
     if form != "minutes" and sample.str.fullmatch(_COMPACT).mean() > 0.9:
         texts = texts.str.replace(_COMPACT, r"\1-\2-\3 \4:\5:\6", regex=True).str.rstrip(" :")
-    elif not len(sample) or sample.str.fullmatch(r"[-+]?[\d,]*\.?\d*([eE][-+]?\d+)?").mean() >= 0.5:
+    elif not len(sample) or np.isnan(read_numerals(sample, ".", None)[0]).mean() <= 0.5:
         return _from_numbers(table, role, form, zone)
     try:
         return _from_stamps(pa.array(texts.mask(texts == "")).cast(pa.timestamp("us")).to_pandas(), zone)
