@@ -38,6 +38,8 @@ def read_cells(path: Path, settings: TableSettings, section: str, score: HeaderS
     suffix = path.suffix.lower()
     if suffix in (".parquet", ".pq"):
         return frame_cells(_read_parquet(path))
+    if suffix in (".gz", ".zip", ".bz2", ".xz", ".zst"):
+        raise InputError(f"{path} is packed. Unpack it, and name the table that comes out.")
     if suffix in WORKBOOKS:
         return _read_workbook(path, settings.sheet, section, score)
     remedy = f'or name its encoding under [{section}], such as encoding = "cp1252" for Western Excel'

@@ -58,7 +58,7 @@ def open_inputs(source: Source) -> Inputs:
         )
     fleet = raw.setdefault("fleet", {})
     # A table of trucks can supply the speed, but cannot be opened before the settings are valid.
-    borrows_speed = isinstance(fleet, dict) and fleet.get("file") and "speed" not in fleet
+    borrows_speed = isinstance(fleet, dict) and fleet.get("file") and fleet.get("speed") is None
     if borrows_speed:
         fleet["speed"] = 1
     settings = validated(ScenarioSettings, raw, source.label)

@@ -117,22 +117,21 @@ def _with_log(scenario: Scenario, log: OrderLog, inputs: Inputs) -> Scenario:
         heavy, capacity = np.zeros(len(table), bool), scenario.vehicles["capacity_kg"].max()
         heavy[log.rows] = log.orders["weight_kg"] > capacity
         table.refuse(heavy, "weight_kg", consistency.too_heavy(capacity))
-    scenario = replace(scenario, orders=log.orders, start=log.start, rejected=log.rejected)
-    if settings.demand.history:
-        scenario = fit.with_history(scenario, settings.demand.history)
-    if settings.demand.fit:
-        scenario = fit.with_fitted_demand(scenario)
-        assert scenario.demand
-        return replace(scenario, demand=rates.shaped(scenario.demand, settings.demand))
-    orders = scenario.orders
-    assert orders is not None
-    if not settings.horizon or orders["released"][-1] <= settings.horizon:
+    orders, demand = log.orders, settings.demand
+    # With a plain fit, the horizon is that of the generated runs, and the whole log is fitted.
+    if settings.horizon and (demand.history or not demand.fit):
+        orders = orders[orders["released"] <= settings.horizon]
+        if not len(orders):
+            raise InputError(
+                f"{inputs.label}: horizon is {settings.horizon:g}, and the first order comes at minute"
+                f" {log.orders['released'][0]:g}. Raise or remove horizon, or set start."
+            )
+        if late := len(log.orders) - len(orders):
+            table.notes.append(f"{late:,} orders come after the horizon and are not played.")
+    scenario = replace(scenario, orders=orders, start=log.start, rejected=log.rejected)
+    if demand.history:
+        scenario = fit.with_history(scenario, demand.history)
+    if not demand.fit:
         return scenario
-    played = orders[orders["released"] <= settings.horizon]
-    if not len(played):
-        raise InputError(
-            f"{inputs.label}: horizon is {settings.horizon:g}, and the first order comes at minute"
-            f" {orders['released'][0]:g}. Raise or remove horizon, or set start."
-        )
-    table.notes.append(f"{len(orders) - len(played):,} orders come after the horizon and are not played.")
-    return replace(scenario, orders=played)
+    scenario = fit.with_fitted_demand(scenario)
+    return replace(scenario, demand=scenario.demand and rates.shaped(scenario.demand, demand))

@@ -1,7 +1,8 @@
 """When the orders of a log are released and due, in minutes from the start."""
 
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -44,11 +45,9 @@ def read_order_times(table: Table, settings: ScenarioSettings, rejects: Rejects)
     rejects.add("no time", role, table.blank(role))
     rejects.add("unreadable time", role, np.isnan(times.values), _UNREADABLE)
     if times.kind == "times of day" and role == "released" and "date" in table:
-        days = read_times(table, "date", form, None)
+        times = _on_dates(table, "date", times, form, ZoneInfo(zone) if zone else None)
         rejects.add("no time", "date", table.blank("date"))
-        rejects.add("unreadable time", "date", np.isnan(days.values) | (days.kind != "dates"), _UNREADABLE)
-        local = read_times(table, "date", form, zone).zone
-        times = replace(days, values=localised(days.values // DAY * DAY + times.values, local), zone=local)
+        rejects.add("unreadable time", "date", np.isnan(times.values), _UNREADABLE)
     values = times.values
     if times.kind == "minutes":
         rejects.add("negative time", role, values < 0, "Count minutes from 0.")
@@ -67,28 +66,38 @@ def read_order_times(table: Table, settings: ScenarioSettings, rejects: Rejects)
     return OrderTimes(times, _dues(table, times, settings, rejects))
 
 
+def _on_dates(table: Table, role: str, clock: Times, form: str | None, zone: tzinfo | None) -> Times:
+    """Times of day joined to the dates in the column `role`."""
+    dates = read_times(table, role, form, None)
+    days = midnights(dates.values, dates.zone) if dates.kind == "dates" else np.nan
+    return Times(localised(days + clock.values, zone), "dates", zone, dates.order)
+
+
 def _dues(table: Table, released: Times, settings: ScenarioSettings, rejects: Rejects) -> Floats:
     allowed = (settings.demand.due_minutes or np.inf) * (1 if released.kind == "minutes" else 60)
     usual = released.values + allowed
-    if "due" not in table:
+    role = "due" if "due" in table else "due_date"
+    if role not in table:
         return usual
-    blank = table.blank("due") | table.text("due").str.lower().isin(["inf", "nan", "nat"]).to_numpy()
+    blank = table.blank(role) | table.text(role).str.lower().isin(["inf", "nan", "nat"]).to_numpy()
     if blank.all():
         return usual
     form = "minutes" if released.kind == "minutes" else settings.demand.time_format or released.order
-    due = read_times(table, "due", form, settings.demand.time_zone)
+    due = read_times(table, role, form, settings.demand.time_zone)
     values = due.values
-    if (due.kind, released.kind) == ("times of day", "dates"):
+    if (due.kind, released.kind) == ("times of day", "dates") and "due_date" in table:
+        values = _on_dates(table, "due_date", due, form, released.zone).values
+    elif (due.kind, released.kind) == ("times of day", "dates"):
         day = midnights(released.values, released.zone) + values
         same_day, next_day = localised(day, released.zone), localised(day + DAY, released.zone)
         values = np.where(same_day < released.values, next_day, same_day)
     elif due.kind != released.kind or (due.zone is None) != (released.zone is None):
         raise InputError(
-            f"{table.label}: {table.heading('due')!r} holds {due.kind} and the release times are"
+            f"{table.label}: {table.heading(role)!r} holds {due.kind} and the release times are"
             f" {released.kind}. Write both alike, with a time zone in both or in neither."
         )
     elif due.kind == "dates" and (values == localised(midnights(values, due.zone), due.zone))[~blank].all():
         values = values + DAY  # a bare date is met until that day ends
-    rejects.add("unreadable due time", "due", np.isnan(values) & ~blank, _UNREADABLE)
-    rejects.add("due before release", "due", values < released.values, "Give the moment, not a duration.")
+    rejects.add("unreadable due time", role, np.isnan(values) & ~blank, _UNREADABLE)
+    rejects.add("due before release", role, values < released.values, "Give the moment, not a duration.")
     return np.where(blank, usual, values)

@@ -21,17 +21,18 @@ _ORIGIN = "origin from pickup pu start source orig o src"
 _DESTINATION = "destination to dropoff do end target dest delivery drop d dst"
 _PLACE = "name site city zone id locationid zoneid siteid stationid stationname station node centroidlocation"
 _EVENT = "release released request requested order ordered created booking booked call"
-_PICKUP = "pickup tpeppickup lpeppickup tripstart start started"
+_PICKUP = "pickup tpeppickup lpeppickup trippickup tripstart start started"
 _MOMENT = "at datetime timestamp time on"
-_WEIGHT = "weight payload mass load cargo loadweight".split()
+_WEIGHT = "weight payload mass loadweight cargoweight grossweight totalweight".split()
 _RATE = "loadsperhour ordersperhour requestsperhour tripsperhour rate rateperhour".split()
 
 
 def _end(role: str, words: str) -> dict[str, list[str]]:
     return {
-        role: words.split() + _joined(words, f"{_PLACE} {_POINT}"),
-        f"{role}_lat": _joined(words, f"{_LAT} centroidlatitude", both_ways=True),
-        f"{role}_lon": _joined(words, f"{_LON} centroidlongitude", both_ways=True),
+        # A bare `pickup` or `start` may as well hold a time, so it comes last.
+        role: [*words.split()[:2], *_joined(words, f"{_PLACE} {_POINT}"), *words.split()[2:]],
+        f"{role}_lat": _joined(words, f"{_LAT} centroidlatitude stationlatitude", both_ways=True),
+        f"{role}_lon": _joined(words, f"{_LON} centroidlongitude stationlongitude", both_ways=True),
         f"{role}_x": _joined(words, "x", both_ways=True),
         f"{role}_y": _joined(words, "y", both_ways=True),
     }
@@ -85,7 +86,8 @@ DEMAND_ROLES: Roles = {
     "origin_x": [*_ENDS["origin_x"], "x"],
     "origin_y": [*_ENDS["origin_y"], "y"],
     "weight_kg": _WEIGHT,
-    "due": ["due", "deadline", "deliverby", *_joined("due", f"{_MOMENT} by date")],
+    "due": ["due", "deadline", "deliverby", *_joined("due", f"{_MOMENT} by")],
+    "due_date": [],
     "loads_per_hour": _RATE[:4],
     "hour": ["hour", "hourofday"],
     "weekday": ["weekday", "dayofweek", "day"],

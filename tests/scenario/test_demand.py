@@ -95,4 +95,8 @@ def test_a_split_learns_nothing_from_the_later_part(tmp_path):
     assert measuring.orders["released"].tolist() == [570 + 1440 * day for day in range(4)]
     for again in (split_log(measuring)[1], load_scenario(whole, {"demand.history": 0.5})):
         assert again.orders.tolist() == measuring.orders.tolist() and again.settings == measuring.settings
+    short = load_scenario(whole, {"horizon": 6 * 1440})
+    assert (
+        load_scenario(short, {"demand.history": 0.5}).orders.tolist() == split_log(short)[1].orders.tolist()
+    )
     assert "no earlier part" in refusal(tmp_path, {"demand.history": 0.5}, demand=log_of([5, 5]))

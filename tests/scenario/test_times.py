@@ -102,3 +102,8 @@ def test_start_and_horizon_pick_a_window(tmp_path):
 def test_due_times(tmp_path, due, minute):
     log = f"released,origin,destination,due\n2024-03-01 22:00,A,B,{due}\n"
     assert load(tmp_path, {"demand.due_minutes": 30}, demand=log).orders["due"].tolist() == [minute]
+
+
+def test_a_due_date_and_time_in_two_columns(tmp_path):
+    log = "released,origin,destination,due date,due time\n2024-03-01 22:00,A,B,2024-03-04,01:00\n"
+    assert load(tmp_path, demand=log).orders["due"].tolist() == [3 * 1440 + 60]
