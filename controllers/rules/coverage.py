@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fleetsim.jit import uncounted, vectorised
+from fleetsim.jit import uncounted, uncounted_inline, vectorised
 
 from .zones import BLOCK, MOST_ZONES, fill_minutes
 
@@ -16,32 +16,43 @@ FAR = np.float32(1e6)
 
 # Where a truck will next be idle, how long until then, and its minutes from there to each zone.
 POST = np.dtype(
-    [("site", "i8"), ("version", "i8"), ("delay", "f4"), ("pace", "f4"), ("minutes", "f4", MOST_ZONES)]
+    [("site", "i8"), ("version", "i8"), ("busy", "f4"), ("pace", "f4"), ("minutes", "f4", MOST_ZONES)]
 )
 COVER = np.dtype(
     [
-        ("weights", "f4", DEPTH),
+        # A truck that is busy for m more minutes counts as m × (linear + curve × m) minutes farther away.
+        ("linear", "f4"),
+        ("curve", "f4"),
+        ("weights", "f4", (DEPTH, MOST_ZONES)),  # of each rank less the next, as `gap` sums them
         ("soonest", "f4", (DEPTH + 1, MOST_ZONES)),  # of all trucks, ascending
         ("others", "f4", (DEPTH, MOST_ZONES)),  # the same without one truck
-        ("minutes", "f4", MOST_ZONES),  # spare
     ],
     align=True,
 )
 
 
-@uncounted
-def station(view: Any, zones: Any, post: Any, site: int, delay: float, pace: float) -> None:
+@uncounted_inline
+def station(view: Any, zones: Any, post: Any, site: int, busy: float) -> None:
     if post.site != site or post.version != zones.version:
         post.site, post.version = site, zones.version
         fill_minutes(view, zones, site, post.minutes)
-    post.delay, post.pace = delay, pace
+    post.busy = busy
 
 
 @uncounted
-def set_weights(cover: Any, taken: float) -> None:
-    """`taken` is the chance that a truck is gone before the load comes."""
-    for depth in range(DEPTH):  # each weight less the next, as `gap` sums them
-        cover.weights[depth] = taken**depth * (1 - taken if depth < DEPTH - 1 else 1.0)
+def weigh_ranks(zones: Any, cover: Any, taken: float, crowding: float) -> None:
+    """`taken` is the chance that a truck is gone before a load comes; more so amid other demand."""
+    for zone in range(MOST_ZONES):
+        chance = max(0.02, min(0.85, taken + crowding * (zones.crowd[zone] - 1)))
+        weight = zones.share[zone]
+        for depth in range(DEPTH):
+            cover.weights[depth, zone] = weight * (1 - chance if depth < DEPTH - 1 else 0.75)
+            weight *= chance
+
+
+@uncounted_inline
+def _lateness(cover: Any, busy: float) -> np.float32:
+    return np.float32(busy * (cover.linear + cover.curve * busy))
 
 
 @vectorised
@@ -53,41 +64,51 @@ def rank_trucks(zones: Any, cover: Any, posts: Any) -> None:
                 soonest[depth, block * BLOCK + lane] = FAR
         for number in range(len(posts)):
             post = posts[number]
-            delay, pace, minutes = post.delay, post.pace, post.minutes
+            late, pace, minutes = _lateness(cover, post.busy), post.pace, post.minutes
             for lane in range(BLOCK):
                 zone = block * BLOCK + lane
-                time = delay + pace * minutes[zone]
+                time = late + pace * minutes[zone]
                 for depth in range(DEPTH + 1):
                     held = soonest[depth, zone]
-                    soonest[depth, zone], time = (
-                        (time if time < held else held),
-                        (held if time < held else time),
-                    )
+                    soonest[depth, zone] = time if time < held else held
+                    time = held if time < held else time
 
 
 @vectorised
 def leave_out(zones: Any, cover: Any, post: Any) -> None:
-    soonest, others, delay, pace, minutes = cover.soonest, cover.others, post.delay, post.pace, post.minutes
+    soonest, others = cover.soonest, cover.others
+    late, pace, minutes = _lateness(cover, post.busy), post.pace, post.minutes
     for block in range((zones.count + BLOCK - 1) // BLOCK):
         for lane in range(BLOCK):
             zone = block * BLOCK + lane
-            time = (delay + pace * minutes[zone]) * np.float32(1 - 1e-6)  # whichever way it was rounded
+            time = (late + pace * minutes[zone]) * np.float32(1 - 1e-6)  # whichever way it was rounded
             for depth in range(DEPTH):
                 held, following = soonest[depth, zone], soonest[depth + 1, zone]
                 others[depth, zone] = held if held < time else following
 
 
 @vectorised
-def gap(zones: Any, cover: Any, delay: float, pace: float, minutes: Any) -> float:
-    """The expected minutes to a load, but for a constant, with the left-out truck put back like this."""
-    others, weights, share = cover.others, cover.weights, zones.share
-    late, slow, total = np.float32(delay), np.float32(pace), np.float32(0)
+def gap(zones: Any, cover: Any, busy: float, pace: float, minutes: Any) -> float:
+    """The expected minutes to a load with the left-out truck put back like this, but for a constant."""
+    others, weights = cover.others, cover.weights
+    late, slow, total = _lateness(cover, busy), np.float32(pace), np.float32(0)
     for block in range((zones.count + BLOCK - 1) // BLOCK):
         for lane in range(BLOCK):
             zone = block * BLOCK + lane
-            time, expected = late + slow * minutes[zone], np.float32(0)
+            time = late + slow * minutes[zone]
             for depth in range(DEPTH):
                 held = others[depth, zone]
-                expected += weights[depth] * (time if time < held else held)
-            total += share[zone] * expected
+                total += weights[depth, zone] * (time if time < held else held)
+    return total
+
+
+@uncounted
+def whole_gap(zones: Any, cover: Any, trucks: int) -> float:
+    """The expected minutes to a load from the ranked trucks."""
+    total = 0.0
+    for zone in range(zones.count):
+        sooner = 0.0
+        for depth in range(DEPTH):
+            sooner += min(cover.soonest[min(depth, trucks - 1), zone], FAR)
+            total += cover.weights[depth, zone] * sooner
     return total

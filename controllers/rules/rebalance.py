@@ -1,174 +1,233 @@
-"""Optimal assignment that counts what a truck's leaving uncovers, and moves idle trucks toward demand."""
+"""Optimal assignment that counts what a truck's leaving uncovers, and moves idle trucks toward demand.
+
+Coverage is judged twice. The *lasting* cover makes light of the minutes for which a truck is still busy,
+and so looks past the next few loads. The *prompt* cover counts most of them, and so keeps hops short.
+"""
 
 import math
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
+from fleetsim.dispatch.battery import left_after
 from fleetsim.dispatch.charging import LOW
+from fleetsim.engine.chance import uniform
 from fleetsim.engine.commands import MOVE
 from fleetsim.engine.kernel import Kernel, put
 from fleetsim.engine.legality import refusal
 from fleetsim.engine.legs import leg_kwh, leg_minutes
-from fleetsim.engine.records import NONE
+from fleetsim.engine.records import NONE, REPOSITION
 from fleetsim.jit import uncounted, uncounted_inline
 from fleetsim.scenario.model import Scenario
-from fleetsim.scenario.settings import Settings
 
 from .assignment import BARRED, assign, assignment_size, assignment_space, price_pairs, serve_assigned
-from .coverage import COVER, FAR, POST, gap, leave_out, rank_trucks, set_weights, station
+from .coverage import COVER, POST, gap, leave_out, rank_trucks, station, weigh_ranks
 from .limits import charge_or_wait, minutes_to_fetch
+from .matching import Matching
 from .zones import MOST_ZONES, ZONES, fill_minutes, update
 
+MOST_MOVERS = 16  # idle trucks weighed for a move at one decision; a larger fleet takes turns
 
-class Rebalance(Settings):
+
+class Rebalance(Matching):
     """Optimal assignment, and idle trucks move toward expected demand."""
 
-    trip_weight: float = 0.2
-    age_weight: float = 0.01
-    cover_weight: float = 0.32
-    serve_taken: float = 0.485
-    serve_delay: float = 0.276
-    serve_return: float = 0.515
-    move_taken: float = 0.416
-    move_delay: float = 0.33
-    move_travel: float = 0.295
-    taken_slope: float = 0.9
-    least_gain: float = 0.0
-    hop_length: float = 0.55
-    hop_gain: float = 0.06
-    gain_power: float = 0.14
-    wait_bias: float = 0.25
-    move_worth: float = 1.0
-    busy_power: float = 1.0
+    cover_weight: float = Field(0.29, ge=0)
+    patience: float = Field(0.07, ge=0, lt=1)
+    lasting_taken: float = Field(0.47, gt=0, lt=1)
+    lasting_busy: float = Field(0.24, ge=0)
+    lasting_curve: float = Field(0.1, ge=0)
+    prompt_taken: float = Field(0.3, gt=0, lt=1)
+    prompt_busy: float = Field(0.62, ge=0)
+    prompt_weight: float = Field(0.37, ge=0)
+    taken_per_load: float = 0.5
+    crowding: float = 0.14
+    moving_share: float = Field(0.65, ge=0)
+    trip_share: float = Field(1.4, ge=0)
+    least_gain: float = Field(0.003, gt=0)
+    hop_length: float = Field(0.67, ge=0)
+    hop_gain: float = 0.14
+    hop_prompt: float = 0.96
+    energy_worth: float = Field(1.0, gt=0)
+    jitter: float = Field(0, ge=0)
 
     def kernel(self, scenario: Scenario) -> Kernel:
         trucks = len(scenario.vehicles)
-        size = _FIXED + trucks * _POST_CELLS + assignment_size(trucks)
+        size = _BOARD_CELLS + trucks * _POST_CELLS + assignment_size(trucks)
         return Kernel(rebalance, np.array([getattr(self, name) for name in Rebalance.model_fields]), size)
 
 
 WEIGHTS = np.dtype([(name, "f8") for name in Rebalance.model_fields])
-BOARD = np.dtype([("zones", ZONES), ("cover", COVER), ("gaps", "f8", MOST_ZONES), ("turn", "i8")], align=True)
-_FIXED, _POST_CELLS = BOARD.itemsize // 8, POST.itemsize // 8
-SHORTLIST = 6
-MOVERS = 12
+BOARD = np.dtype(
+    [
+        ("zones", ZONES),
+        ("lasting", COVER),
+        ("prompt", COVER),
+        ("minutes", "f4", MOST_ZONES),  # from a load's destination
+    ],
+    align=True,
+)
+_BOARD_CELLS, _POST_CELLS = BOARD.itemsize // 8, POST.itemsize // 8
+
+
+@uncounted_inline
+def board_in(memory: Any) -> Any:
+    return memory[:_BOARD_CELLS].view(BOARD)[0]
+
+
+@uncounted_inline
+def posts_in(memory: Any, trucks: int) -> Any:
+    return memory[_BOARD_CELLS:][: trucks * _POST_CELLS].view(POST)
 
 
 @uncounted
 def rebalance(view: Any, constants: Any, memory: Any, commands: Any) -> int:
-    trucks = len(view.trucks)
-    weights, board = constants.view(WEIGHTS)[0], memory[:_FIXED].view(BOARD)[0]
-    posts = memory[_FIXED : _FIXED + trucks * _POST_CELLS].view(POST)
-    candidates, slots = assignment_space(memory[_FIXED + trucks * _POST_CELLS :], trucks)
-    zones, cover = board.zones, board.cover
-    update(view, zones)
+    trucks, weights = len(view.trucks), constants.view(WEIGHTS)[0]
+    board, posts = board_in(memory), posts_in(memory, trucks)
+    candidates, slots = assignment_space(memory[_BOARD_CELLS + trucks * _POST_CELLS :], trucks)
+    zones = board.zones
+    if update(view, zones):
+        _set_covers(weights, board, zones.busy / trucks)
     covering = zones.busy > 0 and not view.clock.closed
-    load_factor = min(1.0, zones.busy / trucks) - 0.4
-    loads = price_pairs(view, candidates, slots, weights.trip_weight, weights.age_weight)
-    if loads:
+    if covering:
+        station_all(view, weights, zones, posts, view.clock.now)
+    if view.clock.waiting:
+        loads = price_pairs(view, candidates, slots, weights.trip_weight, weights.age_weight)
         if covering:
-            set_weights(cover, min(0.8, weights.serve_taken + weights.taken_slope * load_factor))
-            _station_all(view, zones, posts, weights.serve_delay)
-            rank_trucks(zones, cover, posts)
+            rank_trucks(zones, board.lasting, posts)
             for place in range(loads):
-                _add_uncovering(
-                    view, weights, board, posts, candidates, place, view.requests[slots[place].request]
-                )
+                _add_uncovering(view, weights, board, posts, candidates, place, view.requests[slots[place].request])
         assign(candidates, slots, loads)
         count = serve_assigned(view, candidates, slots, commands)
         if count:
             return count
+        for number in range(trucks if covering else 0):  # a promised truck will be at its load's destination
+            if candidates[number].load != NONE:
+                load = view.requests[slots[candidates[number].load].request]
+                station(view, zones, posts[number], load.destination, _minutes_to_deliver(view, number, load))
     count = charge_or_wait(view, commands)
-    if count or not covering:
-        return count
-    set_weights(cover, min(0.8, weights.move_taken + weights.taken_slope * load_factor))
-    _station_all(view, zones, posts, weights.move_delay)
-    for number in range(trucks if loads else 0):
-        if candidates[number].load != NONE:
-            load = view.requests[slots[candidates[number].load].request]
-            busy = minutes_to_fetch(view, number, load) + leg_minutes(
-                view, number, load.origin, load.destination
-            )
-            station(
-                view, zones, posts[number], load.destination, weights.move_delay * busy, posts[number].pace
-            )
-    rank_trucks(zones, cover, posts)
-    return _move(view, weights, board, posts, commands)
+    return _move(view, weights, board, posts, commands) if covering and not count else count
 
 
 @uncounted
-def _station_all(view: Any, zones: Any, posts: Any, delay_weight: float) -> None:
+def _set_covers(weights: Any, board: Any, busy_share: float) -> None:
+    busier = weights.taken_per_load * (min(1.0, busy_share) - 0.4)
+    weigh_ranks(board.zones, board.lasting, weights.lasting_taken + busier, weights.crowding)
+    weigh_ranks(board.zones, board.prompt, weights.prompt_taken + busier, weights.crowding)
+    board.lasting.linear, board.lasting.curve = weights.lasting_busy, weights.lasting_curve / board.zones.trip
+    board.prompt.linear = weights.prompt_busy
+
+
+@uncounted
+def station_all(view: Any, weights: Any, zones: Any, posts: Any, time: float) -> None:
     for number in range(len(posts)):
         truck = view.trucks[number]
-        delay = FAR if truck.withdrawn else delay_weight * max(0.0, truck.free_at - view.clock.now)
-        station(view, zones, posts[number], truck.free_site, delay, truck.pace)
+        busy = max(0.0, truck.free_at - time) * (weights.moving_share if truck.phase == REPOSITION else 1.0)
+        station(view, zones, posts[number], truck.free_site, 100 * zones.trip if truck.withdrawn else busy)
+        posts[number].pace = truck.pace
+
+
+@uncounted_inline
+def _minutes_to_deliver(view: Any, number: int, load: Any) -> float:
+    handling = view.rules.loading_minutes + view.rules.unloading_minutes
+    return minutes_to_fetch(view, number, load) + handling + leg_minutes(view, number, load.origin, load.destination)
+
+
+@uncounted_inline
+def _jitter(view: Any, weights: Any, scale: float) -> float:
+    return weights.jitter * scale * (uniform(view.rng) - 0.5) if weights.jitter else 0.0
 
 
 @uncounted
-def _add_uncovering(
-    view: Any, weights: Any, board: Any, posts: Any, candidates: Any, place: int, load: Any
-) -> None:
-    zones, cover = board.zones, board.cover
-    fill_minutes(view, zones, load.destination, cover.minutes)
-    least = math.inf
+def _add_uncovering(view: Any, weights: Any, board: Any, posts: Any, candidates: Any, place: int, load: Any) -> None:
+    """Add to each truck's cost for this load what later loads would lose by its going."""
+    zones, cover, least = board.zones, board.lasting, math.inf
+    fill_minutes(view, zones, load.destination, board.minutes)
     for number in range(len(posts)):
         least = min(least, candidates[number].costs[place])
-    trip = zones.trips / zones.total
-    scale = weights.cover_weight * zones.busy * (zones.busy / len(posts) / 0.4) ** (weights.busy_power - 1)
+    reach = least + zones.trip * min(0.6, 2.5 / math.sqrt(len(posts)))
     for number in range(len(posts)):
         cost, post = candidates[number].costs[place], posts[number]
-        if cost > least + 0.6 * trip or cost >= BARRED:
-            candidates[number].costs[place] += trip
+        if cost > reach or cost >= BARRED:  # no contender, so the dearest guess will do
+            candidates[number].costs[place] += zones.trip
             continue
         leave_out(zones, cover, post)
-        busy = minutes_to_fetch(view, number, load) + leg_minutes(view, number, load.origin, load.destination)
-        after = gap(zones, cover, weights.serve_return * busy, post.pace, cover.minutes)
-        candidates[number].costs[place] += scale * (
-            after - gap(zones, cover, post.delay, post.pace, post.minutes)
-        )
-        candidates[number].costs[place] -= weights.wait_bias * post.delay
+        gone = gap(zones, cover, weights.trip_share * _minutes_to_deliver(view, number, load), post.pace, board.minutes)
+        cost += weights.cover_weight * zones.busy * (gone - gap(zones, cover, post.busy, post.pace, post.minutes))
+        cost -= weights.patience * max(0.0, view.trucks[number].free_at - view.clock.now)
+        candidates[number].costs[place] = cost + _jitter(view, weights, zones.trip)
 
 
 @uncounted
 def _move(view: Any, weights: Any, board: Any, posts: Any, commands: Any) -> int:
-    zones, cover, gaps = board.zones, board.cover, board.gaps
-    trip = zones.trips / zones.total
-    best, mover, hop = 0.0, NONE, NONE
-    for place in range(view.clock.idle):
-        number = view.idle[place]
+    """The idle truck whose moving gains most makes the first hop toward its goal."""
+    zones, idle = board.zones, view.clock.idle
+    rank_trucks(zones, board.lasting, posts)
+    rank_trucks(zones, board.prompt, posts)
+    first = view.clock.released * MOST_MOVERS + view.clock.delivered if idle > MOST_MOVERS else 0
+    best, mover, hop = weights.least_gain * zones.trip / zones.busy, NONE, NONE
+    for turn in range(min(idle, MOST_MOVERS)):
+        number = view.idle[(first + turn) % idle if first else turn]
         post = posts[number]
-        leave_out(zones, cover, post)
-        staying = gap(zones, cover, 0.0, post.pace, post.minutes)
-        goal, gain = NONE, weights.least_gain * trip / zones.busy
-        for zone in range(zones.count):
-            gaps[zone] = gap(
-                zones,
-                cover,
-                weights.move_travel * post.pace * post.minutes[zone],
-                post.pace,
-                zones.between[zone],
-            )
-            if staying - gaps[zone] > gain and post.minutes[zone] > 0:
-                goal, gain = zone, staying - gaps[zone]
-        if goal == NONE:
-            continue
-        direct = post.minutes[goal]
-        rank = gain / direct**weights.gain_power
-        if rank <= best:
-            continue
-        best, mover, least = rank, number, math.inf
-        for zone in range(zones.count):
-            first, onward = post.minutes[zone], zones.between[zone, goal]
-            if first > 0 and onward < direct:
-                score = (
-                    first
-                    + onward
-                    + weights.hop_length * first
-                    + weights.hop_gain * (gaps[zone] - gaps[goal]) / gain * direct
-                )
-                if score < least:
-                    least, hop = score, zone
-    if mover == NONE or refusal(view, MOVE, mover, zones.site[hop]):
-        return 0
-    return put(commands, 0, MOVE, mover, zones.site[hop])
+        leave_out(zones, board.lasting, post)
+        leave_out(zones, board.prompt, post)
+        goal, gain = _best_goal(view, weights, board, post, number, best)
+        if goal != NONE:
+            site = _first_hop(view, weights, board, post, number, goal, gain)
+            if site != NONE:
+                best, mover, hop = gain, number, site
+    return 0 if mover == NONE else put(commands, 0, MOVE, mover, hop)
+
+
+@uncounted_inline
+def _gap_from(weights: Any, zones: Any, cover: Any, post: Any, zone: int) -> float:
+    return gap(zones, cover, weights.moving_share * post.pace * post.minutes[zone], post.pace, zones.between[zone])
+
+
+@uncounted
+def _best_goal(view: Any, weights: Any, board: Any, post: Any, number: int, to_beat: float) -> tuple[int, float]:
+    zones, goal = board.zones, NONE
+    lasting = gap(zones, board.lasting, 0.0, post.pace, post.minutes)
+    prompt = gap(zones, board.prompt, 0.0, post.pace, post.minutes)
+    for zone in range(zones.count):
+        gain = lasting - _gap_from(weights, zones, board.lasting, post, zone)
+        gain += _jitter(view, weights, 0.3 * zones.trip / zones.busy)
+        if gain > 0.5 * to_beat and post.minutes[zone] > 0:  # the prompt cover seldom adds much
+            gain += weights.prompt_weight * (prompt - _gap_from(weights, zones, board.prompt, post, zone))
+            if view.rules.energy_weight:
+                kwh = leg_kwh(view, number, post.site, zones.site[zone], 0.0)
+                gain -= view.rules.energy_weight * kwh / (weights.energy_worth * zones.busy)
+            if gain > to_beat:
+                goal, to_beat = zone, gain
+    return goal, to_beat
+
+
+@uncounted
+def _first_hop(view: Any, weights: Any, board: Any, post: Any, number: int, goal: int, gain: float) -> int:
+    """A leg is never abandoned, so a truck goes by way of other zones, where it can be called."""
+    zones, direct = board.zones, post.minutes[goal]
+    site, least = NONE, math.inf
+    for zone in range(zones.count):
+        first, onward = post.minutes[zone], zones.between[zone, goal]
+        if first > 0 and onward < direct and first + onward < 2 * direct:
+            prompt = _gap_from(weights, zones, board.prompt, post, zone)
+            both = _gap_from(weights, zones, board.lasting, post, zone) + weights.prompt_weight * prompt
+            cost = (1 + weights.hop_length) * first + onward + _jitter(view, weights, 0.5 * zones.trip)
+            cost += weights.hop_gain * direct * both / gain + weights.hop_prompt * zones.busy * prompt
+            if view.rules.energy_weight:
+                kwh = leg_kwh(view, number, post.site, zones.site[zone], 0.0)
+                cost += view.rules.energy_weight * kwh * (first + onward) / first
+            if cost < least and _can_spare(view, number, zones.site[zone]):
+                site, least = zones.site[zone], cost
+    return site
+
+
+@uncounted_inline
+def _can_spare(view: Any, number: int, site: int) -> bool:
+    """A move must not be what sends a truck to charge."""
+    truck = view.trucks[number]
+    if truck.battery_kwh == math.inf:
+        return site != truck.site
+    left = left_after(view, number, truck.charge_kwh, truck.site, site, 0.0)
+    return left >= 1.5 * LOW * truck.battery_kwh and not refusal(view, MOVE, number, site)

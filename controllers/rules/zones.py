@@ -8,12 +8,13 @@ import numpy as np
 from fleetsim.engine.chance import mix
 from fleetsim.engine.legs import arc
 from fleetsim.engine.sampling import DAY
-from fleetsim.jit import uncounted
+from fleetsim.jit import uncounted, uncounted_inline, vectorised
 from fleetsim.scenario.records import ANY_OTHER_CITY, HOURS_A_WEEK
 
 BLOCK = 32  # zones are padded to whole blocks, so that loops over them become vector instructions
 MOST_ZONES = 7 * BLOCK
 REMEMBERED = 4096  # loads of a log, or flows of a model, from which zones are chosen
+_HOUR_WEIGHTS = np.array([1.0, 1.0, 0.5] + [0.05] * 20 + [0.5])  # of this hour of the day, the next, ...
 
 ZONES = np.dtype(
     [
@@ -21,13 +22,16 @@ ZONES = np.dtype(
         ("version", "i8"),  # changes with the zones
         ("observed", "i8"),  # loads of the log counted so far
         ("chosen_at", "i8"),  # and when the zones were last chosen
-        ("hour", "i8"),  # for which `share` holds, from 1
+        ("hour", "i8"),  # for which `share` holds
+        ("steady", "i8"),  # every hour is the same
         ("total", "f8"),  # of `by_hour`
         ("trips", "f8"),  # the same, each load weighted by the minutes of its trip
+        ("trip", "f8"),  # the mean minutes of a trip
         ("days", "f8"),  # when counting began
         ("busy", "f8"),  # trucks that loaded driving alone keeps busy in this hour
         ("site", "i8", MOST_ZONES),
         ("share", "f4", MOST_ZONES),  # of this hour's loads
+        ("crowd", "f4", MOST_ZONES),  # demand within half a trip of the zone, 1 for the average load
         ("by_hour", "f4", (24, MOST_ZONES)),
         ("between", "f4", (MOST_ZONES, MOST_ZONES)),  # minutes
     ],
@@ -35,28 +39,36 @@ ZONES = np.dtype(
 )
 
 
+@uncounted_inline
+def update(view: Any, zones: Any) -> bool:
+    """Bring the zones, which start as zeros, up to this moment. True if their weights have changed."""
+    version, hour = zones.version, int((view.rules.week_minute + view.clock.now) / 60)
+    if not len(view.hours):
+        if view.clock.observed > zones.observed:
+            _count_log(view, zones)
+    elif not version:
+        _choose(view, zones, 0, len(view.flows))
+        _count_model(view, zones)
+    if zones.version == version and (zones.steady or hour == zones.hour) or not zones.trips:
+        return False
+    zones.hour = hour
+    _weigh(view, zones, hour)
+    return True
+
+
 @uncounted
-def update(view: Any, zones: Any) -> None:
-    """Bring the zones up to this moment. They start as zeros."""
-    clock, changed = view.clock, False
-    if len(view.hours):
-        if not zones.version:
-            _choose(view, zones, 0, len(view.flows))
-            _count_model(view, zones)
-    elif clock.observed > zones.observed:
-        if clock.observed >= min(1.25 * zones.chosen_at, zones.chosen_at + 4 * REMEMBERED):
-            zones.observed, zones.chosen_at = max(0, clock.observed - 2 * REMEMBERED), clock.observed
-            zones.days = view.history[zones.observed].released / DAY
-            _choose(view, zones, zones.observed, clock.observed)
-        for row in range(zones.observed, clock.observed):
-            load = view.history[row]
-            hour = int((view.rules.week_minute + load.released) // 60) % 24
-            _count(view, zones, hour, load.origin, arc(view, load.origin, load.destination)[1], 1.0)
-        zones.observed, changed = clock.observed, True
-    hour = int((view.rules.week_minute + clock.now) // 60)
-    if changed or hour + 1 != zones.hour:
-        zones.hour = hour + 1
-        _weigh(view, zones, hour)
+def _count_log(view: Any, zones: Any) -> None:
+    """The zones are chosen afresh ever less often, so that the work stays linear in the log."""
+    observed = view.clock.observed
+    if observed >= min(1.25 * zones.chosen_at, zones.chosen_at + 4 * REMEMBERED):
+        zones.observed, zones.chosen_at = max(0, observed - 2 * REMEMBERED), observed
+        zones.days = view.history[zones.observed].released / DAY
+        _choose(view, zones, zones.observed, observed)
+    for row in range(zones.observed, observed):
+        load = view.history[row]
+        hour = int((view.rules.week_minute + load.released) // 60) % 24
+        _count(view, zones, hour, load.origin, arc(view, load.origin, load.destination)[1], 1.0)
+    zones.observed = observed
 
 
 @uncounted
@@ -114,7 +126,11 @@ def _count(view: Any, zones: Any, hour: int, origin: int, trip_minutes: float, l
 @uncounted
 def _count_model(view: Any, zones: Any) -> None:
     """Count each hour of the day by the flows of its busiest weekday."""
-    for hour in range(24):
+    first, zones.steady = view.hours[0], True
+    for hour in range(HOURS_A_WEEK):
+        other = view.hours[hour]
+        zones.steady &= other.loads_per_minute == first.loads_per_minute and other.first == first.first
+    for hour in range(1 if zones.steady else 24):
         busiest = view.hours[hour]
         for later in range(hour, HOURS_A_WEEK, 24):
             if view.hours[later].loads_per_minute > busiest.loads_per_minute:
@@ -141,8 +157,6 @@ def _trip_minutes(view: Any, flow: Any) -> float:
 @uncounted
 def _weigh(view: Any, zones: Any, hour: int) -> None:
     """Loads of this hour of the day and the next count most, and all others a little."""
-    if not zones.total:
-        return
     total = 0.0
     for zone in range(zones.count):
         weight = 0.0
@@ -159,7 +173,19 @@ def _weigh(view: Any, zones: Any, hour: int) -> None:
         rate = zones.total / max(60.0, view.clock.now - zones.days * DAY)
     else:
         rate = total / _HOUR_WEIGHTS.sum() / 60 / (view.clock.now / DAY - zones.days)
-    zones.busy = rate * zones.trips / zones.total
+    zones.trip = zones.trips / zones.total
+    zones.busy = rate * zones.trip
+    _measure_crowds(zones)
 
 
-_HOUR_WEIGHTS = np.array([1.0, 1.0, 0.5] + [0.05] * 20 + [0.5])
+@vectorised
+def _measure_crowds(zones: Any) -> None:
+    mean, falloff = 0.0, np.float32(2 / zones.trip)
+    for zone in range(zones.count):
+        near = np.float32(0)
+        for other in range(zones.count):
+            near += zones.share[other] * max(np.float32(0), np.float32(1) - falloff * zones.between[zone, other])
+        zones.crowd[zone] = near
+        mean += near * zones.share[zone]
+    for zone in range(zones.count):
+        zones.crowd[zone] /= mean

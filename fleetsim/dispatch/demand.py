@@ -4,7 +4,7 @@ from typing import Any
 
 from fleetsim.engine.chance import below, exponential, uniform
 from fleetsim.engine.requests import plan_request
-from fleetsim.jit import uncounted
+from fleetsim.jit import uncounted, uncounted_inline
 from fleetsim.scenario.records import ANY_OTHER_CITY, HOURS_A_WEEK
 
 
@@ -33,7 +33,7 @@ def draw(state: Any) -> None:
         time = hour_end
 
 
-@uncounted
+@uncounted_inline
 def _plan_load(state: Any, time: float, hour: Any) -> None:
     flows, cities = state.seen.flows, state.seen.cities
     share, first, count = uniform(state.demand_rng), hour.first, hour.stop - hour.first

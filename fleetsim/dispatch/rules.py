@@ -10,7 +10,7 @@ from fleetsim.engine.plugs import reach_plug
 from fleetsim.engine.records import EMPTY, LOADED, LOADING, REPOSITION, TO_CHARGER, UNLOADING
 from fleetsim.engine.requests import deliver_all, pick_up
 from fleetsim.engine.trucks import become_idle, begin_phase
-from fleetsim.jit import uncounted
+from fleetsim.jit import uncounted, uncounted_inline
 
 
 @uncounted
@@ -29,12 +29,12 @@ def refusal(view: Any, kind: int, number: int, target: int) -> int:
     return refusals.LEGAL if safe else refusals.OUT_OF_RANGE
 
 
-@uncounted
+@uncounted_inline
 def has_work(view: Any) -> bool:
     return view.clock.waiting > 0 or not view.clock.closed
 
 
-@uncounted
+@uncounted_inline
 def serve(state: Any, number: int) -> None:
     view = state.seen
     truck = view.trucks[number]
@@ -51,7 +51,7 @@ def move(state: Any, number: int, site: int) -> None:
     begin_leg(state, number, REPOSITION, site)
 
 
-@uncounted
+@uncounted_inline
 def next_phase(state: Any, number: int) -> None:
     view = state.seen
     truck, rules = view.trucks[number], view.rules

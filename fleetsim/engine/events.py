@@ -16,7 +16,7 @@ from fleetsim.engine.records import CHARGING, RETURN
 from fleetsim.engine.refusals import IllegalCommand, Stalled
 from fleetsim.engine.requests import claim
 from fleetsim.engine.trucks import leave_idle, set_time
-from fleetsim.jit import compiled, uncounted
+from fleetsim.jit import compiled, uncounted, uncounted_inline
 from fleetsim.routing import rules as routing
 
 PATIENCE = 2000  # decisions for each truck, with nothing served or released, before a run is given up
@@ -36,7 +36,7 @@ def end_phase(state: Any, number: int) -> None:
         dispatch.next_phase(state, number)
 
 
-@uncounted
+@uncounted_inline
 def open_decision(state: Any) -> bool:
     """Move to the decision that was called for. False, and it is dropped, if nothing could be decided."""
     view, progress = state.seen, state.progress
@@ -57,7 +57,7 @@ def open_decision(state: Any) -> bool:
     return False
 
 
-@uncounted
+@uncounted_inline
 def _close_decision(view: Any) -> None:
     clock, interval = view.clock, view.rules.interval
     commanded = interval > 0 and clock.allowance < view.rules.max_allocations
@@ -83,7 +83,7 @@ def submit(state: Any, commands: Any, count: int) -> None:
             routing.after_waiting(state)
 
 
-@uncounted
+@uncounted_inline
 def _apply(state: Any, kind: int, number: int, target: int) -> None:
     view = state.seen
     reason = refusal(view, kind, number, target)

@@ -27,10 +27,10 @@ def leg_kwh(view: Any, truck: int, origin: int, destination: int, payload_kg: fl
     """The expected energy."""
     _, _, alpha, beta = arc(view, origin, destination)
     vehicle = view.trucks[truck]
-    return (alpha * (vehicle.curb_weight_kg + payload_kg) + beta * vehicle.drag) / 1000
+    return (alpha * (vehicle.curb_weight_kg + payload_kg) + beta * vehicle.drag) * 0.001
 
 
-@uncounted
+@uncounted_inline
 def begin_leg(state: Any, number: int, purpose: int, destination: int) -> None:
     truck = state.seen.trucks[number]
     truck.target = destination

@@ -6,10 +6,10 @@ from typing import Any
 from fleetsim.engine.records import NONE
 from fleetsim.engine.state import doubled
 from fleetsim.engine.trucks import call_decision, set_time
-from fleetsim.jit import compiled, uncounted
+from fleetsim.jit import compiled, uncounted, uncounted_inline
 
 
-@uncounted
+@uncounted_inline
 def plan_request(state: Any, released: float, origin: int, destination: int, weight_kg: float) -> None:
     """Add to the drawn future."""
     if state.progress.planned == len(state.future):
@@ -25,7 +25,7 @@ def _grow_future(state: Any) -> None:
     state.future = doubled(state.future)
 
 
-@uncounted
+@uncounted_inline
 def next_release(state: Any) -> float:
     if state.progress.next == state.progress.planned:
         return math.inf
@@ -35,7 +35,7 @@ def next_release(state: Any) -> float:
     return released
 
 
-@uncounted
+@uncounted_inline
 def release(state: Any) -> None:
     """The next request of the drawn future starts to wait."""
     set_time(state, next_release(state))
@@ -62,7 +62,7 @@ def release(state: Any) -> None:
     call_decision(view, clock.now)
 
 
-@uncounted
+@uncounted_inline
 def claim(view: Any, truck: int, number: int) -> None:
     """Take a request out of the waiting chain, and chain it to those that the truck has already."""
     request, clock = view.requests[number], view.clock
@@ -79,7 +79,7 @@ def claim(view: Any, truck: int, number: int) -> None:
     view.trucks[truck].request = number
 
 
-@uncounted
+@uncounted_inline
 def pick_up(view: Any, number: int) -> None:
     truck = view.trucks[number]
     request = view.requests[truck.request]
@@ -87,7 +87,7 @@ def pick_up(view: Any, number: int) -> None:
     truck.payload_kg += request.weight_kg
 
 
-@uncounted
+@uncounted_inline
 def deliver_all(view: Any, number: int) -> None:
     truck = view.trucks[number]
     while truck.request != NONE:

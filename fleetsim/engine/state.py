@@ -1,5 +1,6 @@
 """The state of a simulation, and the part of it that a controller sees."""
 
+from functools import lru_cache
 from typing import Any
 
 import numba
@@ -24,7 +25,7 @@ from fleetsim.engine.structs import struct_type
 from fleetsim.jit import compiled
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.records import CITY, DEPOT, FLOW, HOUR, ORDER, SITE, VEHICLE
-from fleetsim.travel.network import ARC, POINT, TERRAIN
+from fleetsim.travel.network import ARC, POINT, TERRAIN, Network
 
 
 def _rows(record: Any) -> Any:
@@ -85,11 +86,20 @@ def state_of(scenario: Scenario) -> Any:
         np.flatnonzero(scenario.sites["plugs"] > 0).astype(np.int32),
         network.points,
         network.terrain,
-        network.arcs,
+        _arcs_of(network),
         demand.flows if demand else np.zeros(0, FLOW),
         demand.hours if demand else np.zeros(0, HOUR),
         np.zeros(0, ORDER) if scenario.orders is None else scenario.orders,
     )
+
+
+@lru_cache(maxsize=4)
+def _arcs_of(network: Network) -> Any:
+    """While the table fits the processor's cache, looking an arc up beats working it out."""
+    nodes = network.points["node"]
+    if len(network.arcs) or len(nodes) > 300:
+        return network.arcs
+    return network.between(nodes[:, None], nodes)
 
 
 def _rules_of(scenario: Scenario) -> Any:

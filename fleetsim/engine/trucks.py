@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from fleetsim.engine.records import IDLE, OFF
-from fleetsim.jit import uncounted
+from fleetsim.jit import uncounted, uncounted_inline
 
 
-@uncounted
+@uncounted_inline
 def set_time(state: Any, time: float) -> None:
     clock = state.seen.clock
     clock.open_minutes += (clock.released - clock.delivered) * (time - clock.now)
@@ -15,7 +15,7 @@ def set_time(state: Any, time: float) -> None:
     clock.closed = time >= state.progress.end
 
 
-@uncounted
+@uncounted_inline
 def call_decision(view: Any, time: float) -> None:
     """Have the controller asked at `time`, or at the first tick of the scenario's clock after it."""
     interval = view.rules.interval
@@ -24,7 +24,7 @@ def call_decision(view: Any, time: float) -> None:
     view.clock.decide_at = min(view.clock.decide_at, time)
 
 
-@uncounted
+@uncounted_inline
 def begin_phase(state: Any, number: int, phase: int, minutes: float) -> None:
     """Every timed phase ends by an event, also one of no length, so both schedulers keep one order."""
     truck, now = state.seen.trucks[number], state.seen.clock.now
@@ -33,7 +33,7 @@ def begin_phase(state: Any, number: int, phase: int, minutes: float) -> None:
     state.progress.started += 1
 
 
-@uncounted
+@uncounted_inline
 def become_idle(view: Any, number: int) -> None:
     truck, clock, idle = view.trucks[number], view.clock, view.idle
     truck.since = truck.free_at = clock.now
@@ -51,7 +51,7 @@ def become_idle(view: Any, number: int) -> None:
     call_decision(view, clock.now)
 
 
-@uncounted
+@uncounted_inline
 def leave_idle(view: Any, number: int) -> None:
     idle = view.idle
     view.clock.idle -= 1
