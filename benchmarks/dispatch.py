@@ -61,7 +61,9 @@ class PlainNearest:
 
 
 def loads_a_second(scenario, controller, engine, runs=1):
-    return best_rate(lambda: replicate(scenario, ControllerSpec(controller), range(runs), engine)["requests"].sum())
+    return best_rate(
+        lambda: replicate(scenario, ControllerSpec(controller), range(runs), engine)["requests"].sum()
+    )
 
 
 def ridepy_rate(trucks, requests):

@@ -26,7 +26,12 @@ def square_world(trucks, sites, loads, busy_share=0.35, seed=0, **fleet):
     cities = pd.DataFrame(rng.uniform(0, 64, (sites, 2)), columns=["x", "y"]).assign(
         name=[f"C{number}" for number in range(sites)], loads_per_hour=per_hour * weights / weights.sum()
     )
-    settings = {"name": f"square-{trucks}", "problem": "dispatch", "horizon": 60 * loads / per_hour, "sites": cities}
+    settings = {
+        "name": f"square-{trucks}",
+        "problem": "dispatch",
+        "horizon": 60 * loads / per_hour,
+        "sites": cities,
+    }
     return load_scenario({**settings, "fleet": {"trucks": trucks, "speed": 60, **fleet}})
 
 

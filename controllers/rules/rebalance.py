@@ -72,23 +72,26 @@ _BOARD_CELLS, _POST_CELLS = BOARD.itemsize // 8, POST.itemsize // 8
 
 
 @uncounted_inline
-def board_in(memory: Any) -> Any:
-    return memory[:_BOARD_CELLS].view(BOARD)[0]
-
-
-@uncounted_inline
-def posts_in(memory: Any, trucks: int) -> Any:
-    return memory[_BOARD_CELLS:][: trucks * _POST_CELLS].view(POST)
+def board_space(memory: Any, trucks: int) -> tuple[Any, Any]:
+    """The one BOARD, and a POST for each truck."""
+    return memory[:_BOARD_CELLS].view(BOARD), memory[_BOARD_CELLS:][: trucks * _POST_CELLS].view(POST)
 
 
 @uncounted
 def rebalance(view: Any, constants: Any, memory: Any, commands: Any) -> int:
+    board = board_space(memory, len(view.trucks))[0][0]
+    if update(view, board.zones):
+        _set_covers(constants.view(WEIGHTS)[0], board, board.zones.busy / len(view.trucks))
+    return answer(view, constants, memory, commands)
+
+
+@uncounted
+def answer(view: Any, constants: Any, memory: Any, commands: Any) -> int:
+    """The rule's commands under the estimate of demand that `memory` holds."""
     trucks, weights = len(view.trucks), constants.view(WEIGHTS)[0]
-    board, posts = board_in(memory), posts_in(memory, trucks)
+    boards, posts = board_space(memory, trucks)
     candidates, slots = assignment_space(memory[_BOARD_CELLS + trucks * _POST_CELLS :], trucks)
-    zones = board.zones
-    if update(view, zones):
-        _set_covers(weights, board, zones.busy / trucks)
+    board, zones = boards[0], boards[0].zones
     covering = zones.busy > 0 and not view.clock.closed
     if covering:
         station_all(view, weights, zones, posts, view.clock.now)
@@ -97,7 +100,9 @@ def rebalance(view: Any, constants: Any, memory: Any, commands: Any) -> int:
         if covering:
             rank_trucks(zones, board.lasting, posts)
             for place in range(loads):
-                _add_uncovering(view, weights, board, posts, candidates, place, view.requests[slots[place].request])
+                _add_uncovering(
+                    view, weights, board, posts, candidates, place, view.requests[slots[place].request]
+                )
         assign(candidates, slots, loads)
         count = serve_assigned(view, candidates, slots, commands)
         if count:
@@ -131,7 +136,11 @@ def station_all(view: Any, weights: Any, zones: Any, posts: Any, time: float) ->
 @uncounted_inline
 def _minutes_to_deliver(view: Any, number: int, load: Any) -> float:
     handling = view.rules.loading_minutes + view.rules.unloading_minutes
-    return minutes_to_fetch(view, number, load) + handling + leg_minutes(view, number, load.origin, load.destination)
+    return (
+        minutes_to_fetch(view, number, load)
+        + handling
+        + leg_minutes(view, number, load.origin, load.destination)
+    )
 
 
 @uncounted_inline
@@ -140,7 +149,9 @@ def _jitter(view: Any, weights: Any, scale: float) -> float:
 
 
 @uncounted
-def _add_uncovering(view: Any, weights: Any, board: Any, posts: Any, candidates: Any, place: int, load: Any) -> None:
+def _add_uncovering(
+    view: Any, weights: Any, board: Any, posts: Any, candidates: Any, place: int, load: Any
+) -> None:
     """Add to each truck's cost for this load what later loads would lose by its going."""
     zones, cover, least = board.zones, board.lasting, math.inf
     fill_minutes(view, zones, load.destination, board.minutes)
@@ -153,8 +164,16 @@ def _add_uncovering(view: Any, weights: Any, board: Any, posts: Any, candidates:
             candidates[number].costs[place] += zones.trip
             continue
         leave_out(zones, cover, post)
-        gone = gap(zones, cover, weights.trip_share * _minutes_to_deliver(view, number, load), post.pace, board.minutes)
-        cost += weights.cover_weight * zones.busy * (gone - gap(zones, cover, post.busy, post.pace, post.minutes))
+        gone = gap(
+            zones,
+            cover,
+            weights.trip_share * _minutes_to_deliver(view, number, load),
+            post.pace,
+            board.minutes,
+        )
+        cost += (
+            weights.cover_weight * zones.busy * (gone - gap(zones, cover, post.busy, post.pace, post.minutes))
+        )
         cost -= weights.patience * max(0.0, view.trucks[number].free_at - view.clock.now)
         candidates[number].costs[place] = cost + _jitter(view, weights, zones.trip)
 
@@ -182,11 +201,15 @@ def _move(view: Any, weights: Any, board: Any, posts: Any, commands: Any) -> int
 
 @uncounted_inline
 def _gap_from(weights: Any, zones: Any, cover: Any, post: Any, zone: int) -> float:
-    return gap(zones, cover, weights.moving_share * post.pace * post.minutes[zone], post.pace, zones.between[zone])
+    return gap(
+        zones, cover, weights.moving_share * post.pace * post.minutes[zone], post.pace, zones.between[zone]
+    )
 
 
 @uncounted
-def _best_goal(view: Any, weights: Any, board: Any, post: Any, number: int, to_beat: float) -> tuple[int, float]:
+def _best_goal(
+    view: Any, weights: Any, board: Any, post: Any, number: int, to_beat: float
+) -> tuple[int, float]:
     zones, goal = board.zones, NONE
     lasting = gap(zones, board.lasting, 0.0, post.pace, post.minutes)
     prompt = gap(zones, board.prompt, 0.0, post.pace, post.minutes)

@@ -184,7 +184,9 @@ def _measure_crowds(zones: Any) -> None:
     for zone in range(zones.count):
         near = np.float32(0)
         for other in range(zones.count):
-            near += zones.share[other] * max(np.float32(0), np.float32(1) - falloff * zones.between[zone, other])
+            near += zones.share[other] * max(
+                np.float32(0), np.float32(1) - falloff * zones.between[zone, other]
+            )
         zones.crowd[zone] = near
         mean += near * zones.share[zone]
     for zone in range(zones.count):

@@ -20,43 +20,23 @@ from fleetsim.scenario.records import ANY_OTHER_CITY, CITY, ORDER
 @lru_cache(maxsize=1)
 def require_feasible(scenario: Scenario) -> None:
     vehicles, names = scenario.vehicles, scenario.site_names
-    if scenario.problem != "dispatch" or not (
-        scenario.electric or np.isfinite(vehicles["capacity_kg"]).all()
-    ):
+    if scenario.problem != "dispatch" or not scenario.electric:
         return
-    if scenario.electric and not scenario.sites["plugs"].any():
-        raise InputError(
-            f"{scenario.name}: the trucks have batteries, but no site has plugs. "
-            "Give the sites a `plugs` column, or remove fleet.battery_kwh."
-        )
     state = state_of(scenario)
     restart(state, 0)
-    truck = _first_stranded(state) if scenario.electric else NONE
-    if truck != NONE:
+    if (truck := _first_stranded(state)) != NONE:
         raise InputError(
-            f"{scenario.name}: truck {truck} starts at {names[vehicles['start'][truck]]}, with no charger within "
-            f"its {vehicles['battery_kwh'][truck]:g} kWh. Add a charger nearby, or raise fleet.battery_kwh."
+            f"{scenario.name}: truck {truck} starts at {names[vehicles['start'][truck]]}, with no charger "
+            f"within its {vehicles['battery_kwh'][truck]:g} kWh. Add a charger, or raise fleet.battery_kwh."
         )
     for loads in _possible_loads(scenario):
-        too_heavy = np.flatnonzero(loads["weight_kg"] > vehicles["capacity_kg"].max())
-        row = (
-            too_heavy[0]
-            if len(too_heavy)
-            else _first_out_of_range(state, loads)
-            if scenario.electric
-            else NONE
-        )
-        if row != NONE:
+        if (row := _first_out_of_range(state, loads)) != NONE:
             load = loads[row]
-            remedy = (
-                f"the largest truck takes {vehicles['capacity_kg'].max():g} kg. Raise fleet.capacity_kg"
-                if len(too_heavy)
-                else "no battery lasts from a charger in reach, over the trip, to the next charger. "
-                "Raise fleet.battery_kwh, add chargers near both ends"
-            )
             raise InputError(
                 f"{scenario.name}: no truck could ever carry a load of {load['weight_kg']:g} kg from "
-                f"{names[load['origin']]} to {names[load['destination']]}: {remedy}, or leave the load out."
+                f"{names[load['origin']]} to {names[load['destination']]}: no battery lasts from a charger "
+                "in reach, over the trip, to the next charger. Raise fleet.battery_kwh, add chargers near "
+                "both ends, or leave the load out."
             )
 
 

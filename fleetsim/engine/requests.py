@@ -6,7 +6,7 @@ from typing import Any
 from fleetsim.engine.records import NONE
 from fleetsim.engine.state import doubled
 from fleetsim.engine.trucks import call_decision, set_time
-from fleetsim.jit import compiled, uncounted, uncounted_inline
+from fleetsim.jit import compiled, uncounted_inline
 
 
 @uncounted_inline

@@ -1,0 +1,147 @@
+"""Check a scenario, a controller, or the logs of a run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fleetsim.dispatch.feasibility import require_feasible
+from fleetsim.engine.logs import charge_frame, leg_frame, request_frame
+from fleetsim.engine.play import play
+from fleetsim.errors import InputError
+from fleetsim.experiments.audit import audit
+from fleetsim.experiments.folder import MODEL, SUMMARY, read_json
+from fleetsim.experiments.results import Run, load_results
+from fleetsim.experiments.specs import ControllerSource, ScenarioSource, code_file, split_settings
+from fleetsim.plugins import ControllerSpec, controller_names
+from fleetsim.scenario.load import load_scenario
+from fleetsim.scenario.model import Scenario
+from fleetsim.scenario.records import SITE_KINDS
+
+_TRIAL_SCENARIOS = {"dispatch": "meuth-open", "routing": "ev10-a"}
+
+
+@dataclass(frozen=True)
+class Check:
+    facts: list[str]
+    faults: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+
+def check(
+    subject: ScenarioSource | ControllerSource,
+    controller: ControllerSource | None = None,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+) -> Check:
+    """`subject` is a scenario, which `controller` is then tried on, or a controller, or a run's folder.
+
+    What stops a run raises InputError, as it would in `run`; other faults are returned.
+    """
+    if isinstance(subject, str | Path) and controller is None and (Path(subject) / SUMMARY).is_file():
+        if not (Path(subject) / MODEL).is_file():
+            return _check_logs(Path(subject))
+    if controller is None and _is_controller(subject):
+        subject, controller = _trial_scenario(subject), subject  # type: ignore[assignment]
+    overrides, specs = split_settings(settings, [] if controller is None else [controller])
+    scenario = load_scenario(subject, overrides)  # type: ignore[arg-type]
+    require_feasible(scenario)
+    return _check_controller(scenario, specs[0], seed) if specs else Check(_describe(scenario))
+
+
+def _is_controller(subject: Any) -> bool:
+    if not isinstance(subject, str | Path):
+        return isinstance(subject, type | ControllerSpec)
+    return bool(code_file(subject)) or subject in controller_names() or (Path(subject) / MODEL).is_file()
+
+
+def _trial_scenario(controller: Any) -> str:
+    if isinstance(controller, str | Path) and (Path(controller) / MODEL).is_file():
+        return _TRIAL_SCENARIOS[read_json(Path(controller) / MODEL).get("problem", "dispatch")]
+    only_routes = controller in set(controller_names()) - set(controller_names("dispatch"))
+    return _TRIAL_SCENARIOS["routing" if only_routes else "dispatch"]
+
+
+def _describe(scenario: Scenario) -> list[str]:
+    counts = np.bincount(scenario.sites["kind"], minlength=len(SITE_KINDS))
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in zip(SITE_KINDS, counts, strict=True) if count)
+    facts = [f"{scenario.name}: {scenario.problem} with {len(scenario.vehicles):,} trucks. Sites: {kinds}."]
+    if scenario.orders is not None:
+        days = scenario.orders["released"].max(initial=0) / 1440
+        facts.append(
+            f"{len(scenario.orders):,} orders over {days:,.1f} days; {len(scenario.rejected):,} rejected."
+        )
+        facts += [
+            f"  {count:,}: {cause}" for cause, count in scenario.rejected["cause"].value_counts().items()
+        ]
+    elif scenario.demand is not None:
+        rate = scenario.demand.hours["loads_per_minute"].mean() * 60
+        facts.append(f"{rate:,.2f} loads an hour on average, for {scenario.settings.horizon:,g} minutes.")
+    for section, columns in scenario.readings.items():
+        facts.append(f"[{section}] " + ", ".join(f"{role} = {heading}" for role, heading in columns.items()))
+    return [*facts, *scenario.notes]
+
+
+def _check_controller(scenario: Scenario, spec: ControllerSpec, seed: int) -> Check:
+    first, second = (play(scenario, spec, seed, engine) for engine in ("simpy", "compiled"))
+    legs = leg_frame(first)
+    faults = audit(scenario, request_frame(first), legs, charge_frame(first))
+    if not legs.equals(leg_frame(second)):
+        faults.append(
+            "The same seed gave different logs. Draw random numbers from view.rng, and keep state on "
+            "the instance, not in the class or the module."
+        )
+    decisions = int(first.figures()["decisions"])
+    served = f"{spec.label} served all {len(first.requests):,} requests of {scenario.name}"
+    return Check([f"{served} in {decisions:,} legal decisions."], faults)
+
+
+def _check_logs(folder: Path) -> Check:
+    run = load_results(folder)
+    if not isinstance(run, Run):
+        raise InputError(
+            f"{folder} holds a study, which keeps no logs. Give a folder that `run --out` wrote."
+        )
+    summary = run.summary
+    if not summary["source"]:
+        raise InputError(
+            f"{folder}: its scenario was built in Python, so there is no file to check it against."
+        )
+    scenario = load_scenario(summary["source"], summary["overrides"])
+    try:
+        faults = audit(scenario, run.requests, run.legs, run.charges) + _totals(run, scenario)
+    except (KeyError, TypeError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        faults = [f"A log lacks a column, or has text in place of a number: {error}."]
+    return Check(
+        [f"{folder}: {len(run.requests):,} requests and {len(run.legs):,} legs of {scenario.name}."], faults
+    )
+
+
+def _totals(run: Run, scenario: Scenario) -> list[str]:
+    warmup = run.summary["warmup"]
+    requests, legs = run.requests.query("released >= @warmup"), run.legs[run.legs["departed"] >= warmup]
+    totals = {
+        "requests": len(requests),
+        "service_minutes": (requests["delivered"] - requests["released"]).mean(),
+        "wait_minutes": (requests["picked_up"] - requests["released"]).mean(),
+        "energy_kwh": legs["energy_kwh"].sum(),
+        "distance": legs["distance"].sum(),
+    }
+    faults = [
+        f"{SUMMARY} gives {name} = {run.summary[name]:g}, but the logs give {total:g}."
+        for name, total in totals.items()
+        if run.summary[name] is not None and not np.isclose(run.summary[name], total, rtol=1e-6)
+    ]
+    if scenario.orders is not None and len(scenario.orders) != len(run.requests):
+        faults.append(
+            f"The order log has {len(scenario.orders):,} orders, requests.csv {len(run.requests):,}."
+        )
+    return faults
