@@ -1,5 +1,7 @@
 """The `fleetsim` command. A command's file imports what is slow only when the command runs."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -43,6 +45,9 @@ def _introduce(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Importing pandas and Numba makes a million lasting objects, which the collector need not walk.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal cannot encode
     try:

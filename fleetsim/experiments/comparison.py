@@ -1,7 +1,7 @@
 """From one case's replications to its figures with intervals."""
 
 import math
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,6 @@ class Comparison:
         }
         if case.optimum and self.objective == "energy_kwh":
             figures["gap_percent"] = self.percent(contender, case.optimum)
-        runs = np.concatenate(self._ledger.figures(case, contender))
         return {
             "scenario": case.scenario.name,
             "controller": contender.label,
@@ -50,7 +49,7 @@ class Comparison:
             **{name: interval._asdict() for name, interval in figures.items()},
             "requests": self.mean(contender, "requests").mean,
             "rejected": case.description["rejected"],
-            "keeps_up": keeps_up(case.scenario, runs),
+            "keeps_up": keeps_up(case.scenario, partial(self._values, contender)),
             "complete": not self._ledger.failed(contender),
             "intervals": self.method,
         }
@@ -126,7 +125,10 @@ class Comparison:
 
     def _failure_rate(self, contender: Contender) -> Interval:
         failed = self._values(contender, "failed")
-        if not self.case.scenario.electric and np.isfinite(failed).any():
+        scenario = self.case.scenario
+        # In dispatch a command that would strand a truck is illegal, so only noise can run a battery flat.
+        possible = scenario.electric and (scenario.problem == "routing" or scenario.settings.energy_noise > 0)
+        if not possible and np.isfinite(failed).any() and not np.nansum(failed):
             return Interval(0.0, 0.0, 0.0)
         return intervals.rate_interval(failed)
 

@@ -1,6 +1,6 @@
 """What a summary says of a scenario, and which figures apply to it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +43,7 @@ def describe(scenario: Scenario, source: Any, overrides: Mapping[str, Any]) -> d
     }
 
 
-def keeps_up(scenario: Scenario, figures: Any) -> bool:
+def keeps_up(scenario: Scenario, figure: Callable[[str], Any]) -> bool:
     """False where waits grow through the run and a queue is left at the end.
 
     A queue that grows steadily from nothing has a `wait_growth` of 4/3 of the mean wait; a settled one, 0.
@@ -51,7 +51,7 @@ def keeps_up(scenario: Scenario, figures: Any) -> bool:
     if scenario.problem != "dispatch":
         return True
     growth, wait, backlog, floor = (
-        np.nan_to_num(figures[name]).mean()
+        np.nan_to_num(figure(name)).mean()
         for name in ("wait_growth", "wait_minutes", "backlog", "floor_minutes")
     )
     return not (growth > 0.5 * max(wait, floor) and backlog > 0.005)

@@ -32,6 +32,7 @@ COLUMNS = {
     "charges": Column("Charges", ""),
     "plug_wait_minutes": Column("Plug wait", "min"),
 }
+_DISPATCH_ONLY = ("floor_minutes", "empty_share")
 
 
 class Table(NamedTuple):
@@ -84,7 +85,8 @@ def duration_text(seconds: float | None) -> str:
 
 def _run_table(summary: Summary) -> Table:
     figures = {name: {"mean": summary[name], "low": None} for name in COLUMNS if name in summary}
-    del figures["objective"]
+    for name in ["objective", *(_DISPATCH_ONLY if summary["problem"] == "routing" else ())]:
+        del figures[name]
     header = ["Requests", *(_title(name, summary) for name in figures)]
     row = [f"{summary['requests']:,}", *(_cell(name, figure) for name, figure in figures.items())]
     if "charges" in summary:
@@ -160,10 +162,9 @@ def _applying(entries: Sequence[Summary], case: Summary) -> list[str]:
         ),
         "difference_percent": not several,
         "change_percent": several,
-        "failure_rate": "charges" not in names,
+        "failure_rate": not any(entry["failure_rate"]["high"] for entry in entries),
         "distance": not routing,
-        "floor_minutes": routing,
-        "empty_share": routing,
+        **dict.fromkeys(_DISPATCH_ONLY, routing),
     }
     # The objective and the differences in it come first, where a narrow screen still shows them.
     first = [case["objective"], "objective", "difference_percent", "change_percent", "gap_percent"]
