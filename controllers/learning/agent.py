@@ -11,6 +11,7 @@ from fleetsim.choices.offer import Offer
 from fleetsim.training.learner import Arrays, Floats, Rollout
 
 from .backend import keras, tf
+from .luck import LuckFit
 from .networks import Tensor, variables_of
 from .scaling import FITTING_SHARE, Scaling
 from .settings import NetworkLearner
@@ -36,7 +37,7 @@ def compiled_once(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class NetworkAgent:
-    """A subclass builds its networks, lists them in `saved` and `followers`, and writes `scores` and `update`."""
+    """A subclass builds its networks, lists them in `saved` and `followers`, and writes the next three."""
 
     memory_size = 0
 
@@ -49,6 +50,7 @@ class NetworkAgent:
             Scaling("state_scaling", self.shape.state),
             Scaling("option_scaling", self.shape.features),
         ]
+        self._luck = LuckFit()
         self._columns: list[str] = []
         self._score = compiled_once(self._scaled_scores)
         self._update_block = compiled_once(self._updates)
@@ -59,6 +61,12 @@ class NetworkAgent:
 
     def update(self, batch: Batch) -> Tensor:
         """One step of gradient descent. Returns the loss."""
+        raise NotImplementedError
+
+    def lessons(
+        self, rollout: Rollout, values: tuple[Floats, Floats], progress: float, rng: np.random.Generator
+    ) -> tuple[Arrays, NDArray[np.int64]]:
+        """Columns of experience, and the rows [updates, batch] to learn from after this rollout."""
         raise NotImplementedError
 
     def scaled(self, state: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
@@ -94,7 +102,19 @@ class NetworkAgent:
     def update_count(self) -> Tensor:
         return self._optimizers[0][0].iterations
 
-    def prepare(self, rollout: Rollout, progress: float) -> None:
+    def values(self, rollout: Rollout) -> tuple[Floats, Floats]:
+        """[steps, lanes] each: the value of the option taken, and of the policy's own at the next step."""
+        taken = np.take_along_axis(rollout.scores[:-1], rollout.picks[..., None], -1)[..., 0]
+        lowest = np.where(rollout.legal[1:], rollout.scores[1:], np.inf).min(axis=-1)
+        return taken * rollout.valid, np.where(rollout.discount > 0, lowest, 0)
+
+    def learn(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> tuple[float, int]:
+        values = self.values(rollout)
+        self._adapt(rollout, progress)
+        columns, rows = self.lessons(self._luck.without_luck(rollout, *values), values, progress, rng)
+        return self.run_updates(columns, rows)
+
+    def _adapt(self, rollout: Rollout, progress: float) -> None:
         """Set the scaling and the learning rates for this point of the budget."""
         unfitted = self.update_count.numpy() == 0
         if self.shape.features and (progress < FITTING_SHARE or unfitted) and rollout.legal.any():
@@ -103,9 +123,9 @@ class NetworkAgent:
         for optimizer, rate in self._optimizers if self.settings.anneal else ():
             optimizer.learning_rate.assign(rate * max(1 - progress, 0.02))
 
-    def updates_due(self, steps: int, rng: np.random.Generator) -> int:
-        """Rounded at random, so that the mean is right."""
-        return int(steps * self.settings.updates_per_step + rng.random())
+    def batches_due(self, steps: int, rng: np.random.Generator) -> tuple[int, int]:
+        """The updates, rounded at random so that their mean is right, and the size of each."""
+        return int(steps * self.settings.updates_per_step + rng.random()), self.settings.batch
 
     def run_updates(self, columns: Arrays, rows: NDArray[np.int64]) -> tuple[float, int]:
         """An update on each batch of `rows` [updates, batch]. Returns the mean loss and their number."""
@@ -147,11 +167,13 @@ class NetworkAgent:
             variable.assign(weights[name])
 
     def checkpoint(self) -> Arrays:
-        return {name: variable.numpy() for name, variable in self._all_variables().items()}
+        variables = {name: variable.numpy() for name, variable in self._all_variables().items()}
+        return variables | {"luck": self._luck.moments}
 
     def restore(self, checkpoint: Arrays) -> None:
         for name, variable in self._all_variables().items():
             variable.assign(checkpoint[name])
+        self._luck.moments = checkpoint["luck"]
 
 
 def _padded(array: NDArray[Any], rows: int) -> NDArray[Any]:

@@ -1,6 +1,7 @@
 """Meuth's critic J(state, action), which `hdp` and `hybrid` share. It learns from fresh steps alone."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fleetsim.choices.encoding import Encoding
 from fleetsim.training.learner import Arrays, Floats, Rollout
@@ -29,28 +30,22 @@ class CriticAgent(NetworkAgent):
             features if self.shape.features else tf.eye(self.shape.options, batch_shape=features.shape[:-2])
         )
 
-    def values(self, rollout: Rollout) -> tuple[Floats, Floats]:
-        """J of the options taken [steps, lanes], and of the policy's own [steps + 1, lanes]."""
-        raise NotImplementedError
-
     def extra_columns(self, rollout: Rollout, progress: float) -> Arrays:
         """What else `update` needs of each valid step."""
         return {}
 
-    def learn(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> tuple[float, int]:
-        valid = rollout.valid
-        taken, own = self.values(rollout)
-        parts = (rollout.cost, rollout.discount, taken * valid, own[1:] * (rollout.discount > 0))
+    def lessons(
+        self, rollout: Rollout, values: tuple[Floats, Floats], progress: float, rng: np.random.Generator
+    ) -> tuple[Arrays, NDArray[np.int64]]:
+        valid, parts = rollout.valid, (rollout.cost, rollout.discount, *values)
         returns = self._returns(*(part.T for part in parts)).numpy().T
-        self.prepare(rollout, progress)
         steps, lanes = np.nonzero(valid)
         picks = rollout.picks[valid]
         columns = {
             "state": rollout.state[steps, lanes], "taken": rollout.features[steps, lanes, picks], "picks": picks,
             "target": returns[valid], **self.extra_columns(rollout, progress),
         }  # fmt: skip
-        shape = (self.updates_due(len(picks), rng), self.settings.batch)
-        return self.run_updates(columns, np.resize(rng.permutation(len(picks)), shape))
+        return columns, np.resize(rng.permutation(len(picks)), self.batches_due(len(picks), rng))
 
     def update(self, batch: Batch) -> Tensor:
         state, action = self.scaled(batch["state"], batch["taken"])

@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from fleetsim.choices.encoding import Encoding
 from fleetsim.scenario.model import Scenario
-from fleetsim.training.learner import Rollout
+from fleetsim.training.learner import Arrays, Floats, Rollout
 
 from .agent import Batch
 from .backend import tf
@@ -45,8 +46,9 @@ class DdqnAgent(DoubleQAgent):
     def scores(self, state: Tensor, features: Tensor, legal: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         return self.online.all(state, features), memory
 
-    def learn(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> tuple[float, int]:
-        self.prepare(rollout, progress)
+    def lessons(
+        self, rollout: Rollout, values: tuple[Floats, Floats], progress: float, rng: np.random.Generator
+    ) -> tuple[Arrays, NDArray[np.int64]]:
         steps, lanes = valid = np.nonzero(rollout.valid)
         cost, discount, reached = (part[valid] for part in n_step_returns(rollout, self.settings.n_step))
         picks = rollout.picks[valid]
@@ -57,8 +59,7 @@ class DdqnAgent(DoubleQAgent):
                 "next_features": rollout.features[reached, lanes], "next_legal": rollout.legal[reached, lanes],
             }
         )  # fmt: skip
-        shape = (self.updates_due(len(picks), rng), self.settings.batch)
-        return self.run_updates(self.replay.columns, rng.integers(max(len(self.replay), 1), size=shape))
+        return self.replayed(len(picks), rng)
 
     def targets(self, batch: Batch) -> Tensor:
         state, features = self.scaled(batch["next_state"], batch["next_features"])

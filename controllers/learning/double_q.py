@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fleetsim.choices.encoding import Encoding
 from fleetsim.training.learner import Arrays
 
@@ -30,6 +33,11 @@ class DoubleQAgent(NetworkAgent):
         super().__init__(settings, encoding)
         self.saved, self.followers, self.replay = online, target, Replay(rows)
         self._descend = self.optimizer_for(online, settings.learning_rate)
+
+    def replayed(self, new_steps: int, rng: np.random.Generator) -> tuple[Arrays, NDArray[np.int64]]:
+        return self.replay.columns, rng.integers(
+            max(len(self.replay), 1), size=self.batches_due(new_steps, rng)
+        )
 
     def descend_and_follow(self, compute_loss: Callable[[], Tensor]) -> Tensor:
         loss = self._descend(compute_loss)

@@ -3,12 +3,13 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from fleetsim.choices.encoding import Encoding
 from fleetsim.choices.offer import Shape
 from fleetsim.scenario.model import Scenario
-from fleetsim.training.learner import Rollout
+from fleetsim.training.learner import Arrays, Floats, Rollout
 
 from .agent import Batch
 from .backend import keras, tf
@@ -87,15 +88,15 @@ class DrqnAgent(DoubleQAgent):
         context, memory = self.online.remember(state, memory)
         return self.online.head.all(context, features), memory
 
-    def learn(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> tuple[float, int]:
+    def lessons(
+        self, rollout: Rollout, values: tuple[Floats, Floats], progress: float, rng: np.random.Generator
+    ) -> tuple[Arrays, NDArray[np.int64]]:
         """A sequence is one lane of a rollout, with the memory that it began with: zero at an episode's start."""
-        self.prepare(rollout, progress)
         lanes = rollout.valid[0]
         names = ("state", "features", "legal", "picks", "cost", "discount")
         sequences = {name: getattr(rollout, name).swapaxes(0, 1)[lanes] for name in names}
         self.replay.add(sequences | {"memory": rollout.memory[lanes]})
-        shape = (self.updates_due(int(lanes.sum()), rng), self.settings.batch)
-        return self.run_updates(self.replay.columns, rng.integers(max(len(self.replay), 1), size=shape))
+        return self.replayed(int(lanes.sum()), rng)
 
     def update(self, batch: Batch) -> Tensor:
         settings, online, target = self.settings, self.online, self.target

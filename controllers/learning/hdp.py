@@ -23,7 +23,7 @@ class Hdp(CriticLearner):
     name = "hdp"
 
     actor_rate: float = Field(2e-3, gt=0, le=1)
-    entropy: float = Field(1e-3, ge=0)  # keeps the actor's shares from saturating, where no gradient passes
+    shrinkage: float = Field(0.02, gt=0)  # the actor's logits settle at the options' savings over this
 
     @classmethod
     def defaults(cls, scenario: Scenario, paper: bool) -> dict[str, Any]:
@@ -67,11 +67,12 @@ class HdpAgent(CriticAgent):
         logits = self.logits(state, features, legal)
         if not self.shape.features:  # as published: a sigmoid for each truck, and the error J - 0
             return tf.reduce_mean(tf.square(self.critic.one(state, tf.sigmoid(logits)))) / 2
-        shares = tf.nn.softmax(logits)
+        flags = tf.cast(legal, tf.float32)
+        centred = flags * (logits - tf.reduce_sum(flags * logits, -1, True) / tf.reduce_sum(flags, -1, True))
+        # The critic's gradient skips the softmax's own, which vanishes once the actor is sure.
+        shares = tf.stop_gradient(tf.nn.softmax(logits) - centred) + centred
         cost = self.critic.one(state, tf.reduce_sum(shares[..., None] * features, -2))
-        return tf.reduce_mean(
-            cost + self.settings.entropy * tf.reduce_sum(shares * tf.nn.log_softmax(logits), -1)
-        )
+        return tf.reduce_mean(cost + self.settings.shrinkage / 2 * tf.reduce_sum(tf.square(centred), -1))
 
     def update(self, batch: Batch) -> Tensor:
         loss = super().update(batch)
@@ -92,7 +93,7 @@ class HdpAgent(CriticAgent):
     def values(self, rollout: Rollout) -> tuple[Floats, Floats]:
         picks = np.concatenate([rollout.picks, rollout.picks[-1:]])
         taken, own = self._values(rollout.state, rollout.features, rollout.legal, rollout.scores, picks)
-        return taken.numpy()[:-1], own.numpy()
+        return taken.numpy()[:-1] * rollout.valid, own.numpy()[1:]
 
     def _judge(self, state: Tensor, features: Tensor, legal: Tensor, scores: Tensor, picks: Tensor) -> Any:
         actions = self.actions(features)

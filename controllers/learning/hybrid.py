@@ -2,11 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from fleetsim.choices.encoding import Encoding
 from fleetsim.scenario.model import Scenario
-from fleetsim.training.learner import Floats, Rollout
 
 from .critic import CriticAgent
 from .networks import Initializers, Tensor
@@ -27,8 +24,3 @@ class Hybrid(CriticLearner):
 class HybridAgent(CriticAgent):
     def scores(self, state: Tensor, features: Tensor, legal: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         return self.critic.all(state, self.actions(features)), memory
-
-    def values(self, rollout: Rollout) -> tuple[Floats, Floats]:
-        taken = np.take_along_axis(rollout.scores[:-1], rollout.picks[..., None], -1)[..., 0]
-        lowest = np.where(rollout.legal, rollout.scores, np.inf).min(axis=-1)
-        return taken, np.where(rollout.legal.any(axis=-1), lowest, 0)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fleetsim.choices.costs import dispatch_surcharge
 from fleetsim.choices.coverage import (
     COVER_WIDTH,
     MOMENTS,
@@ -20,7 +21,6 @@ from fleetsim.choices.coverage import (
     without_truck,
     write_cover,
 )
-from fleetsim.choices.costs import dispatch_surcharge
 from fleetsim.choices.offer import WAIT, copy_row, put, shortlist
 from fleetsim.choices.zones import Zones, demand_now
 from fleetsim.dispatch.charging import advice

@@ -13,9 +13,11 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 from fleetsim.errors import InputError
 from fleetsim.experiments.fingerprint import fingerprint, log_fingerprint
 from fleetsim.experiments.folder import MODEL, check_folder, claim_folder, heading
+from fleetsim.experiments.results import load_results
 from fleetsim.experiments.specs import ControllerSource, ScenarioSource, scenario_overrides, split_settings
 from fleetsim.files import read_csv
 from fleetsim.plugins import ControllerSpec
+from fleetsim.scenario.fit import split_log
 from fleetsim.scenario.load import load_scenario
 from fleetsim.scenario.model import Scenario
 from fleetsim.seeds import replication_seeds
@@ -65,7 +67,6 @@ def train(
         _train_into(folder, whole, learner, plan, resume, overwrite, progress)
     summary = read_description(folder)
     require_same_plan(summary, plan, folder)
-    (folder / CHECKPOINT).unlink(missing_ok=True)
     return Training(folder, summary, read_csv(folder / CURVES))
 
 
@@ -113,15 +114,30 @@ def _train_into(
         session.run(watch)
     first, last, best = session.curves[0], session.curves[-1], session.best
     outcome = {
-        "versions": heading("model")["versions"], "fit": fit_of(whole, learner), "log": log_fingerprint(whole),
-        "train_seconds": last["seconds"], "objective": best["objective"], "best_round": best["round"],
-        "untrained_objective": first["objective"], **{key: last[key] for key in ("episodes", "decisions", "updates")},
-    }  # fmt: skip
+        "versions": heading("model")["versions"],
+        "fit": fit_of(whole, learner),
+        "log": log_fingerprint(whole),
+        "history": whole.settings.demand.history,
+        "train_seconds": last["seconds"],
+        **{key: last[key] for key in ("episodes", "decisions", "updates")},
+        "objective": best["objective"],
+        "best_round": best["round"],
+        "untrained_objective": first["objective"],
+    }
     save_model(folder, plan | outcome, session.best_weights)
+    (folder / CHECKPOINT).unlink(missing_ok=True)
+    load_results(folder).report(folder / "report.html")
 
 
 def _practice_scenario(whole: Scenario) -> Scenario:
-    return whole
+    """Of an order log only the earlier part: in dispatch as a fitted model, in routing as it happened."""
+    if whole.orders is None:
+        return whole
+    fitted, later = split_log(whole)
+    assert later.orders is not None
+    if whole.problem == "dispatch":
+        return fitted
+    return replace(whole, orders=whole.orders[: -len(later.orders)].copy())
 
 
 @contextmanager

@@ -31,6 +31,7 @@ class Rollout(NamedTuple):
     cost: Floats  # [steps, lanes], in the encoding's cost unit
     discount: Floats  # [steps, lanes], of what follows the step; 0 where the episode ends
     failures: Floats  # [steps, lanes]
+    luck: Floats = np.zeros(0, np.float32)  # [steps, lanes, LUCK_WIDTH]; see choices.luck
 
     @property
     def valid(self) -> NDArray[np.bool_]:

@@ -83,7 +83,7 @@ class Practice:
         rollout = Rollout(
             *(np.zeros((rows, *part.shape), part.dtype) for part in offer[:3]),
             np.zeros((rows, *offer.legal.shape), np.float32), player.memory.copy(), np.zeros(steps, np.int32),
-            *np.zeros((3, *steps), np.float32),
+            *np.zeros((3, *steps), np.float32), np.zeros((learner.steps, *episodes.luck.shape), np.float32),
         )  # fmt: skip
         for row in range(rows):
             if episodes.ended.all():
@@ -96,6 +96,7 @@ class Practice:
             rollout.picks[row] = picks = self._explore(picks, rng)
             step = episodes.step(picks)
             rollout.cost[row], rollout.failures[row] = step.cost / self.encoding.cost_unit, step.failures
+            rollout.luck[row] = episodes.luck
             lasts = (learner.discount_legs or np.inf) * self.encoding.minutes_unit
             rollout.discount[row] = learner.discount * np.exp(-step.minutes / lasts) * ~episodes.ended
         counts.episodes += int(episodes.ended.sum())
