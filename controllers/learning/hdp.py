@@ -63,7 +63,7 @@ class HdpAgent(CriticAgent):
         return -self.logits(state, features, legal), memory
 
     def actor_loss(self, state: Tensor, features: Tensor, legal: Tensor) -> Tensor:
-        """The critic's verdict on the actor's output, which is a blend of the options."""
+        """The critic's verdict on the actor's output, a share for each option."""
         logits = self.logits(state, features, legal)
         if not self.shape.features:  # as published: a sigmoid for each truck, and the error J - 0
             return tf.reduce_mean(tf.square(self.critic.one(state, tf.sigmoid(logits)))) / 2
@@ -71,7 +71,7 @@ class HdpAgent(CriticAgent):
         centred = flags * (logits - tf.reduce_sum(flags * logits, -1, True) / tf.reduce_sum(flags, -1, True))
         # The critic's gradient skips the softmax's own, which vanishes once the actor is sure.
         shares = tf.stop_gradient(tf.nn.softmax(logits) - centred) + centred
-        cost = self.critic.one(state, tf.reduce_sum(shares[..., None] * features, -2))
+        cost = tf.reduce_sum(shares * self.critic.all(state, features), -1)
         return tf.reduce_mean(cost + self.settings.shrinkage / 2 * tf.reduce_sum(tf.square(centred), -1))
 
     def update(self, batch: Batch) -> Tensor:

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from fleetsim.choices.encoding import PUBLISHED
+
 from .backend import keras, tf
 from .settings import NetworkLearner
 
@@ -61,7 +63,7 @@ class OptionNetwork:
     ) -> None:
         self._hidden = hidden_layers(name, context + features, settings, start)
         # Cost-to-go is nearly linear in the features, which a direct path learns far sooner.
-        self._direct = settings.encoding == "options" and settings.layers > 0
+        self._direct = settings.encoding not in PUBLISHED and settings.layers > 0
         width = settings.units if settings.layers else context + features
         self._output = dense(
             f"{name}output", width, 1, "linear", start("small" if self._direct else "xavier")

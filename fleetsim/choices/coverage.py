@@ -13,6 +13,7 @@ from fleetsim.jit import uncounted, uncounted_inline
 MOMENTS = (0.0, 0.35, 1.2)  # in typical loaded legs from now
 RANKS = 4
 COVER_WIDTH = len(MOMENTS) * RANKS
+MAPPED = ((0, 0), (1, 0), (1, 1), (2, 0), (2, 1))  # moment, rank
 OUT_OF_REACH = 3.0  # times are in typical loaded legs, and capped at this
 
 
@@ -73,6 +74,16 @@ def write_cover(out: Any, soonest: Any, demand: Any) -> None:
             fourth += weight * soonest[3, point]
         at = moment * RANKS
         out[at], out[at + 1], out[at + 2], out[at + 3] = first, second, third, fourth
+
+
+@uncounted
+def write_map(out: Any, soonest: Any) -> None:
+    """Each zone's own times at the MAPPED moments and ranks, if `out` has room for them."""
+    zones = len(out) // len(MAPPED)
+    for row, (moment, rank) in enumerate(MAPPED):
+        part, times = out[row * zones : (row + 1) * zones], soonest[rank, moment * zones :]
+        for zone in range(zones):
+            part[zone] = times[zone]
 
 
 @uncounted

@@ -20,6 +20,7 @@ from fleetsim.choices.coverage import (
     fill_times,
     without_truck,
     write_cover,
+    write_map,
 )
 from fleetsim.choices.offer import WAIT, copy_row, put, shortlist
 from fleetsim.choices.zones import Zones, demand_now
@@ -71,7 +72,10 @@ def dispatch_menu(zones: Zones, trucks: int, options: int) -> DispatchMenu:
 
 @uncounted
 def offer_dispatch(view: Any, menu: Any, state: Any, features: Any, commands: Any) -> int:
-    """List the options, waiting first if it is allowed. The state is the features of waiting."""
+    """List the options, waiting first if it is allowed.
+
+    The state is the features of waiting, but for those that tell of the first hop and assignment.
+    """
     truck, site = advice(view)
     if truck != NONE:
         put(commands, 0, CHARGE, truck, site)
@@ -85,17 +89,20 @@ def offer_dispatch(view: Any, menu: Any, state: Any, features: Any, commands: An
     overdue = clock.waiting > 0 and clock.now - view.requests[clock.oldest].released > patience
     # If it waits, the fleet is next asked when a truck comes free or a load appears.
     pause = min(next_free, menu.zones.trip_minutes / menu.zones.busy_trucks)
-    _describe(view, menu, NONE, NONE, pause, state)
-    copy_row(features[0], state)
+    _describe(view, menu, NONE, NONE, pause, features[0])
+    copy_row(state, features[0, :FEATURES])
     count = serves
     if not (overdue or clock.closed):
         count = _list_moves(view, menu, commands, serves)
         for option in range(serves, count):
-            copy_row(features[option], state)
+            copy_row(features[option], features[0])
             _describe_move(view, menu, commands[option], menu.keys[option], features[option])
     pause = view.rules.interval if view.rules.max_allocations == 1 else 0.0
     for option in range(1, serves):
         _describe(view, menu, commands[option, 1], commands[option, 2], pause, features[option])
+    state[ONWARD] = menu.keys[serves] if count > serves else 0.0
+    if serves > 1:
+        state[APPROACH], state[SERVES] = features[1, APPROACH], features[1, SERVES]
     if serves > 1 and (overdue or next_free == np.inf):
         count -= 1
         put(commands, 0, commands[count, 0], commands[count, 1], commands[count, 2])
@@ -164,6 +171,7 @@ def _describe(view: Any, menu: Any, server: int, served: int, pause: float, out:
         add_truck(menu.soonest, menu.times)
         work, free = work + ready[number], free + (ready[number] == 0)
     write_cover(out, menu.soonest, menu.demand)
+    write_map(out[FEATURES:], menu.soonest)
     each, each_minute = 1 / zones.busy_trucks, 1 / (zones.busy_trucks * zones.trip_minutes)
     out[PLANNED], out[WORK], out[APPROACH] = planned * each_minute, work * each_minute, approach * each_minute
     out[LEFT_WAITING] = np.log1p((view.clock.waiting - (server != NONE)) * each)
@@ -231,6 +239,7 @@ def _describe_move(view: Any, menu: Any, command: Any, onward: float, out: Any) 
     fill_times(menu.times, zones.minutes[target], minutes, zones.trip_minutes)
     add_truck(menu.others, menu.times)
     write_cover(out, menu.others, menu.demand)
+    write_map(out[FEATURES:], menu.others)
     each, each_minute = 1 / zones.busy_trucks, 1 / (zones.busy_trucks * zones.trip_minutes)
     out[PLANNED] += dispatch_surcharge(view, MOVE, truck, target) * each_minute
     out[HOP], out[ONWARD], out[MOVES] = minutes * each_minute, onward, each

@@ -7,6 +7,7 @@ from numba.extending import overload
 from scipy.special import ndtri
 
 from fleetsim.choices import dispatch, published, routing
+from fleetsim.choices.coverage import MAPPED
 from fleetsim.choices.offer import NO_OPTION, Offer, Shape
 from fleetsim.choices.zones import zones_of
 from fleetsim.errors import InputError
@@ -14,7 +15,8 @@ from fleetsim.jit import compiled
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.records import CUSTOMER
 
-Kind = Literal["options", "reduced", "full"]
+Kind = Literal["options", "mapped", "reduced", "full"]
+PUBLISHED = ("reduced", "full")
 MOST_PUBLISHED_SITES = 2000
 SAMPLED_SITES = 200
 
@@ -22,13 +24,14 @@ SAMPLED_SITES = 200
 class Encoding:
     """`options` describes each of a capped list of options by features that do not depend on size.
 
+    `mapped` adds, in dispatch, times for each zone of the map.
     `reduced` and `full` are the papers' state vectors and action sets; in dispatch the two are the same.
     `cost_unit` is a typical cost-to-go, and `minutes_unit` the length of a typical loaded leg.
     """
 
     def __init__(self, scenario: Scenario, kind: Kind = "options", options: int = 12) -> None:
         self.kind = kind
-        if kind != "options" and len(scenario.sites) > MOST_PUBLISHED_SITES:
+        if kind in PUBLISHED and len(scenario.sites) > MOST_PUBLISHED_SITES:
             raise InputError(
                 f"{scenario.name} has {len(scenario.sites):,} sites, and the {kind} encoding takes at most "
                 f"{MOST_PUBLISHED_SITES:,}. Leave out --preset paper, or set encoding to options."
@@ -44,9 +47,10 @@ class Encoding:
     def _for_dispatch(self, scenario: Scenario, options: int, arcs: Any) -> None:
         zones, trucks = zones_of(scenario), len(scenario.vehicles)
         self.minutes_unit, self.cost_unit = zones.trip_minutes, zones.trip_minutes * zones.busy_trucks
-        if self.kind == "options":
+        if self.kind not in PUBLISHED:
             self.menu = dispatch.dispatch_menu(zones, trucks, options)
-            self.shape = Shape(dispatch.FEATURES, options, dispatch.FEATURES)
+            mapped = len(MAPPED) * len(zones.centres) if self.kind == "mapped" else 0
+            self.shape = Shape(dispatch.FEATURES, options, dispatch.FEATURES + mapped)
         else:
             self.menu = published.MeuthMenu(1.01 * float(arcs["distance"].max()) or 1.0)
             self.shape = Shape(len(scenario.sites) + 2 + trucks, trucks, 0)
@@ -60,7 +64,7 @@ class Encoding:
         self.cost_unit = float(1.5 * np.sqrt(customers) * kwh) or 1.0
         # A route has only a few legs that end near empty, and each gets a share of the risk.
         margin = float(-ndtri(scenario.settings.fleet.risk / max(customers / 3, 3)))
-        if self.kind == "options":
+        if self.kind not in PUBLISHED:
             self.menu = routing.routing_menu(margin, self.cost_unit, customers, options)
             self.shape = Shape(routing.STATE, options, routing.FEATURES)
         else:
