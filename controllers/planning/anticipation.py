@@ -60,7 +60,7 @@ def _play(
     length, added, place = copy_trips(plan, length, played), 0.0, 0
     while futures.stops[future, place] != NONE:
         stop, released = futures.stops[future, place], futures.released[future, place]
-        length, kwh = insert(chart, played, length, stop, released, NONE)
+        length, kwh = insert(chart, played, length, stop, released, NONE, NONE)
         added, place = added + kwh, place + 1
     return length, added
 

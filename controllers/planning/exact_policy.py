@@ -10,20 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from fleetsim.jit import compiled, inlined
-
-HOME = 255
+from fleetsim.jit import compiled, uncounted_inline
 
 
 def table_bytes(known: int, uncertain: int) -> float:
-    """An upper bound on the memory that `solve` takes: the policy, two layers of values, the indexes."""
+    """A close estimate of the memory that `solve` takes: the policy, two layers of values, the indexes."""
     sets, customers = 2.0 ** min(known + uncertain, 200), known + uncertain
     states = sets * 1.5 ** min(uncertain, 200) * (known / 2 + uncertain / 3) + 2.0 ** min(uncertain, 200)
     widest_layer = min(1.0, 0.85 / max(customers, 1) ** 0.5)
     return states * (1 + 16 * widest_layer) + 17 * sets
 
 
-@inlined
+@uncounted_inline
 def _count(bits: int) -> int:
     count = 0
     while bits:
@@ -31,7 +29,7 @@ def _count(bits: int) -> int:
     return count
 
 
-@inlined
+@uncounted_inline
 def _shape(visited: int, uncertain: int) -> tuple[int, int]:
     return max(1, _count(visited)), 1 << _count(~visited & ((1 << uncertain) - 1))
 
@@ -63,7 +61,7 @@ def solve(
 ) -> float:
     """The least expected energy. The depot is the last node; `chances` are the uncertain ones' per leg.
 
-    Fills `policy`, unless it is empty, with the next customer or HOME.
+    Fills `policy`, unless it is empty, with the next customer wherever one is open.
     """
     customers, uncertain = len(weights), len(chances)
     starts = block_starts(customers, uncertain)
@@ -73,82 +71,78 @@ def solve(
         places[visited] = sizes[_count(visited)]
         sizes[_count(visited)] += starts[visited + 1] - starts[visited]
     layer, later = np.empty(sizes.max()), np.empty(sizes.max())
-    onward = np.empty(1 << uncertain)
-    unkept = np.empty((customers + 1) << uncertain, np.uint8)
+    onward, stands = np.empty((customers, 1 << uncertain)), np.empty(customers + 1, np.int64)
+    aheads, chosen = np.empty(customers, np.int64), np.zeros(1 << uncertain)
     for legs in range(customers, -1, -1):
         layer, later = later, layer
         for visited in range(1 << customers):
             if _count(visited) != legs:
                 continue
-            size = starts[visited + 1] - starts[visited]
-            values = layer[places[visited] : places[visited] + size]
-            choices = policy[starts[visited] : starts[visited + 1]] if len(policy) else unkept[:size]
-            _choose(alpha, beta, weights, curb_kg, uncertain, visited, places, later, onward, values, choices)
+            mass, stands[0] = curb_kg, customers
+            for customer in range(customers):
+                if visited >> customer & 1:
+                    stands[_count(visited & ((1 << customer) - 1))], mass = customer, mass + weights[customer]
+            _look_ahead(later, places, visited, uncertain, aheads, onward)
+            rows, columns = _shape(visited, uncertain)
+            known_are_done = visited >> uncertain == (1 << (customers - uncertain)) - 1
+            for row in range(rows):
+                here, first = stands[row], places[visited] + row * columns
+                for column in range(columns):
+                    layer[np.uint64(first + column)] = np.inf
+                if known_are_done:  # and in the first column no one else is open
+                    layer[first] = alpha[here, customers] * mass + beta[here, customers]
+                for option in range(customers - legs):
+                    leg = alpha[here, aheads[option]] * mass + beta[here, aheads[option]]
+                    _consider(layer, first, columns, leg, onward, option, aheads[option], chosen)
+                if len(policy):
+                    for column in range(columns):
+                        policy[np.uint64(starts[visited] + row * columns + column)] = chosen[column]
             if 0 < legs <= epochs:
-                _expect(values, visited, chances)
+                _expect(layer, places[visited], rows * columns, visited, chances)
     return layer[0]
 
 
-@compiled
-def _choose(
-    alpha: Any,
-    beta: Any,
-    weights: Any,
-    mass: float,
-    uncertain: int,
-    visited: int,
-    places: Any,
-    later: Any,
-    onward: Any,
-    values: Any,
-    choices: Any,
-) -> None:
-    """Fill one block with the best next stop and its cost, from the values of the layer after."""
-    depot = len(weights)
-    rows, columns = _shape(visited, uncertain)
-    stands = np.full(rows, depot)
-    row = 0
-    for customer in range(depot):
-        if visited >> customer & 1:
-            stands[row], row, mass = customer, row + 1, mass + weights[customer]
-    values[:], choices[:] = np.inf, HOME
-    if visited >> uncertain == (1 << (depot - uncertain)) - 1:
-        for row in range(rows):
-            values[row * columns] = alpha[stands[row], depot] * mass + beta[stands[row], depot]
-    bit = 1
-    for customer in range(depot):
+@uncounted_inline
+def _look_ahead(later: Any, places: Any, visited: int, uncertain: int, aheads: Any, onward: Any) -> None:
+    """List the unvisited customers, each with its value on arrival in every column; inf where not open."""
+    option, bit, columns = 0, 1, _shape(visited, uncertain)[1]
+    for customer in range(len(aheads)):
         if visited >> customer & 1:
             continue
-        block, arrival = places[visited | 1 << customer], _count(visited & ((1 << customer) - 1))
+        block, row = places[visited | 1 << customer], _count(visited & ((1 << customer) - 1))
         if customer < uncertain:
-            # Only columns with this customer's bit may go there, and the next block lacks that bit.
+            # The next block lacks this customer's bit.
             for column in range(columns):
                 packed = (column & (bit - 1)) | (column >> 1 & -bit)
-                onward[column] = later[block + arrival * (columns // 2) + packed] if column & bit else np.inf
+                value = later[np.uint64(block + row * (columns // 2) + packed)]
+                onward[option, column] = value if column & bit else np.inf
             bit *= 2
         else:
             for column in range(columns):
-                onward[column] = later[block + arrival * columns + column]
-        for row in range(rows):
-            leg = alpha[stands[row], customer] * mass + beta[stands[row], customer]
-            first = np.uint64(row * columns)  # unsigned indexes let the loop be vectorised
-            for offset in range(np.uint64(columns)):
-                cost, cell = leg + onward[offset], first + offset
-                better = cost < values[cell]
-                values[cell] = cost if better else values[cell]
-                choices[cell] = customer if better else choices[cell]
+                onward[option, column] = later[np.uint64(block + row * columns + column)]
+        aheads[option], option = customer, option + 1
 
 
-@compiled
-def _expect(values: Any, visited: int, chances: Any) -> None:
+@uncounted_inline
+def _consider(
+    layer: Any, first: int, columns: int, leg: float, onward: Any, option: int, customer: float, chosen: Any
+) -> None:
+    # Unsigned indexes, and choices as wide as the values, let this loop be vectorised.
+    for column in range(np.uint64(columns)):
+        cell, cost = np.uint64(first) + column, leg + onward[np.uint64(option), column]
+        value, choice = layer[cell], chosen[column]
+        layer[cell], chosen[column] = cost if cost < value else value, customer if cost < value else choice
+
+
+@uncounted_inline
+def _expect(layer: Any, block: int, size: int, visited: int, chances: Any) -> None:
     """Turn values after a leg's requests into values before them, one silent customer at a time."""
     bit = 1
     for customer in range(len(chances)):
         if visited >> customer & 1:
             continue
         chance = chances[customer]
-        for first in range(0, len(values), 2 * bit):
-            for cell in range(first, first + bit):
-                silent, asked = np.uint64(cell), np.uint64(cell + bit)
-                values[silent] += chance * (values[asked] - values[silent])
+        for pair in range(size // 2):
+            silent = np.uint64(block + pair + (pair & -bit))
+            layer[silent] += chance * (layer[silent + np.uint64(bit)] - layer[silent])
         bit *= 2

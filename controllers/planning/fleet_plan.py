@@ -87,7 +87,7 @@ def recall(view: Any, memory: Any, silent: Any) -> tuple[Chart, Any, int]:
     length = close_gaps(chart, trips, length)
     for stop in range(len(requests)):
         if not placed[stop]:
-            length, _ = insert(chart, trips, length, stop, -np.inf, NONE)
+            length, _ = insert(chart, trips, length, stop, -np.inf, NONE, NONE)
     return chart, trips, length
 
 

@@ -19,6 +19,7 @@ from .trips import charged_kwh, close_gaps, copy_trips, driving_kwh, insert, roo
 MOST_STRINGS = 3
 LONGEST_STRING = 8
 TURN_CHANCE = 0.3
+FAVOUR_CHANCE = 0.2
 # Temperatures, as shares of the mean leg's energy.
 HOTTEST, COLDEST = 0.3, 0.01
 
@@ -55,11 +56,15 @@ def rebuild(chart: Chart, trips: Any, length: int, removed: Any, rng: Any) -> in
         turn(chart, trips, length, seed, rng)
     count = _ruin(chart, trips, length, trips[seed], removed, rng)
     length = close_gaps(chart, trips, length)
+    # Insertion is blind to batteries, so now and then the stops are pressed on one truck.
+    truck, favoured = chart.first_start + below(rng, len(chart.nodes) - chart.first_start), NONE
+    if chart.nodes[truck].battery_kwh < np.inf and uniform(rng) < FAVOUR_CHANCE:
+        favoured = truck
     while count:
         pick = below(rng, count)
         stop, count = removed[pick], count - 1
         removed[pick] = removed[count]
-        length, _ = insert(chart, trips, length, stop, -np.inf, below(rng, 2 * length))
+        length, _ = insert(chart, trips, length, stop, -np.inf, below(rng, 2 * length), favoured)
     return length
 
 
@@ -76,6 +81,8 @@ def random_stop(chart: Chart, trips: Any, length: int, rng: Any) -> int:
 @uncounted
 def turn(chart: Chart, trips: Any, length: int, place: int, rng: Any) -> None:
     """Reverse the trip through `place`, or its part between there and another stop."""
+    if place == NONE:
+        return
     start = place
     while trips[start] < chart.first_start:
         start -= 1

@@ -67,17 +67,18 @@ def charged_kwh(chart: Chart, trips: Any, length: int) -> float:
 
 @uncounted
 def insert(
-    chart: Chart, trips: Any, length: int, stop: int, released: float, skipped: int
+    chart: Chart, trips: Any, length: int, stop: int, released: float, skipped: int, favoured: int
 ) -> tuple[int, float]:
     """Put a stop where it adds least, on a leg that begins once it is released. Gives the length and kWh.
 
-    A stop that fits nowhere is left out. The place `skipped` is passed over, unless it ends a trip.
+    A stop that fits nowhere is left out. To vary a search, the place `skipped` is passed over unless it
+    ends a trip, and the first trip with room that begins at the node `favoured` wins.
     """
     arcs, nodes, weight = chart.arcs, chart.nodes, chart.nodes[stop].weight_kg
     best, best_place, place = np.inf, NONE, 0
     while place < length:
         here = trips[place]
-        truck = nodes[here]
+        truck, is_favoured = nodes[here], here == favoured
         mass, time = truck.curb_weight_kg + truck.weight_kg, truck.ready
         # The goods ride on all later legs: the whole trip's alpha less that of the legs so far.
         alpha_so_far, least, least_place = 0.0, np.inf, NONE
@@ -95,14 +96,16 @@ def insert(
                 break
             mass, time, here = mass + nodes[there].weight_kg, time + arcs[here, there, DURATION], there
         fits = mass - truck.curb_weight_kg + weight <= truck.capacity_kg + ROUNDING_KG
-        if fits and least + weight * alpha_so_far < best:
+        if fits and (is_favoured or least + weight * alpha_so_far < best):
             best, best_place = least + weight * alpha_so_far, least_place
+            if is_favoured:
+                break
 
     spare = len(nodes) - 1
     if nodes[spare].number == SPARE and weight <= nodes[spare].capacity_kg:
         alone = leg_kwh(chart, nodes[spare], spare, stop, 0.0)
         alone += leg_kwh(chart, nodes[spare], stop, chart.depot, weight)
-        if alone < best - 1e-9:
+        if best_place == NONE or (favoured == NONE and alone < best - 1e-9):
             trips[length], trips[length + 1] = spare, stop
             return length + 2, alone
     if best_place == NONE:

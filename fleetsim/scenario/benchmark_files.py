@@ -30,6 +30,9 @@ def read_benchmark(path: Path) -> dict[str, Any]:
     for key in UNSUPPORTED_KEYS:
         if key in file.header:
             raise file.error(f"{key} limits a route, which is not simulated. Remove the line to do without.")
+    for section, kinds in ("DEMAND_SECTION", ("CVRP", "EVRP")), ("STATIONS_COORD_SECTION", ("EVRP",)):
+        if section in file.sections and kind not in kinds:
+            raise file.error(f"TYPE is {kind}, but there is a {section}. Set TYPE : {kinds[0]}.")
     electric = kind == "EVRP"
     nodes = _count_nodes(file, electric)
     coordinates = file.coordinates(nodes)
@@ -82,7 +85,7 @@ def _depot(file: TsplibFile, nodes: int) -> int:
 
 
 def _demands(file: TsplibFile, customers: NDArray[np.bool_]) -> NDArray[np.float64]:
-    weights = file.by_node("DEMAND_SECTION", len(customers), 1, needed=customers)[:, 0]
+    weights = file.by_node("DEMAND_SECTION", len(customers), needed=customers)[:, 0]
     weights = np.where(customers, weights, 0.0)
     capacity = file.positive("CAPACITY")
     for node in np.flatnonzero((weights < 0) | (weights > capacity)):

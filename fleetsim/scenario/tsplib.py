@@ -13,9 +13,15 @@ Floats = NDArray[np.float64]
 MAX_NODES = 2001  # a depot and 2,000 customers
 MAX_BYTES = 64 * 2**20
 MAX_NUMBER = 1e12
-SECTIONS = tuple(
-    f"{name}_SECTION" for name in "NODE_COORD DISPLAY_DATA EDGE_WEIGHT DEMAND DEPOT STATIONS_COORD".split()
-)
+# The numbers in each row of a section; 0 where lines may break anywhere.
+SECTIONS = {
+    "NODE_COORD_SECTION": 3,
+    "DISPLAY_DATA_SECTION": 3,
+    "DEMAND_SECTION": 2,
+    "EDGE_WEIGHT_SECTION": 0,
+    "DEPOT_SECTION": 0,
+    "STATIONS_COORD_SECTION": 0,
+}
 _KEYWORD = re.compile(r"\s*([A-Za-z]\w*)\s*(:?)(.*)")
 
 
@@ -38,7 +44,7 @@ class TsplibFile:
         self._parse(text)
 
     def _parse(self, text: str) -> None:
-        rows = None
+        rows, name = None, ""
         for number, line in enumerate(text.split("\n"), 1):
             key, colon, rest = keyword.groups() if (keyword := _KEYWORD.match(line)) else ("", "", line)
             key = key.upper()
@@ -49,23 +55,25 @@ class TsplibFile:
             if key.endswith("_SECTION"):
                 if key not in SECTIONS:
                     raise self.error(f"Line {number}: {key} is not supported. {suggestion(key, SECTIONS)}")
-                rows = self.sections[key] = [self._numbers(rest, number)]
+                name = key
+                rows = self.sections[key] = [self._numbers(rest, number, name)]
             elif colon:
                 self.header[key], rows = rest.strip(), None
             elif rows is not None:
-                rows.append(self._numbers(line, number))
+                rows.append(self._numbers(line, number, name))
             elif line.strip():
                 raise self.error(f"Line {number} is {line.strip()[:40]!r}. Write it as KEY : value.")
 
-    def _numbers(self, line: str, number: int) -> Floats:
+    def _numbers(self, line: str, number: int, section: str) -> Floats:
+        width = SECTIONS[section]
         try:
             values = np.array(line.split(), float)
-            if (np.abs(values) <= MAX_NUMBER).all():
+            if (np.abs(values) <= MAX_NUMBER).all() and (not width or len(values) in (0, width)):
                 return values
         except ValueError:
             pass
         raise self.error(
-            f"Line {number} is {line.strip()[:40]!r}. Give numbers such as 12 or 3.5, up to"
+            f"Line {number} is {line.strip()[:40]!r}. Give {width or 'only'} numbers such as 12 or 3.5, up to"
             f" {MAX_NUMBER:g}, with spaces between them."
         )
 
@@ -102,13 +110,10 @@ class TsplibFile:
         listed = self.section(name)
         return self._nodes(name, listed[listed != -1], nodes)
 
-    def by_node(self, name: str, nodes: int, width: int, needed: NDArray[np.bool_] | bool = True) -> Floats:
-        """[nodes, width] from rows that each begin with a node's number."""
-        numbers = self.section(name)
-        if len(numbers) % (1 + width):
-            raise self.error(f"{name} has a broken row. Give a node's number and {width} more in each row.")
-        rows = numbers.reshape(-1, 1 + width)
-        table = np.full((nodes, width), np.nan)
+    def by_node(self, name: str, nodes: int, needed: NDArray[np.bool_] | bool = True) -> Floats:
+        """A row for each node, from rows that begin with its number."""
+        rows = self.section(name).reshape(-1, SECTIONS[name])
+        table = np.full((nodes, SECTIONS[name] - 1), np.nan)
         table[self._nodes(name, rows[:, 0], nodes)] = rows[:, 1:]
         for node in np.flatnonzero(np.isnan(table[:, 0]) & needed):
             raise self.error(f"{name} has no row for node {node + 1}. Add it, or correct DIMENSION.")
@@ -117,7 +122,7 @@ class TsplibFile:
     def coordinates(self, nodes: int) -> Floats | None:
         for name in ("NODE_COORD_SECTION", "DISPLAY_DATA_SECTION"):
             if name in self.sections:
-                return self.by_node(name, nodes, 2)
+                return self.by_node(name, nodes)
         return None
 
     def _nodes(self, name: str, numbers: Floats, nodes: int) -> NDArray[np.int64]:
