@@ -1,4 +1,4 @@
-"""Both schedulers against a bare SimPy script and, if RIDEPY_PYTHON names its interpreter, ridepy's C++ core."""
+"""Both schedulers against a bare SimPy script, and against ridepy if RIDEPY_PYTHON names its interpreter."""
 
 import math
 import os

@@ -141,7 +141,8 @@ def _named(name: str, scenario: Scenario) -> Any:
     names = controller_names(scenario.problem)
     if name in controller_names():
         raise InputError(
-            f"{name} does not apply to {scenario.name}, a {scenario.problem} scenario. Choose from: {', '.join(names)}."
+            f"{name} does not apply to {scenario.name}, a {scenario.problem} scenario. "
+            f"Choose from: {', '.join(names)}."
         )
     raise InputError(
         f"There is no controller {name!r}. {suggestion(name, names)} "

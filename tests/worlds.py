@@ -11,7 +11,7 @@ from fleetsim.plugins import ControllerSpec
 
 
 def line(places, orders, trucks=1, problem="dispatch", sites=None, fleet=None, **settings):
-    """Sites A, B, C... on a line, driven at 1 km a minute. Orders are (released, origin, destination[, kg])."""
+    """Sites A, B... on a line, at 1 km a minute. Orders are (released, origin, destination[, kg])."""
     names = [chr(ord("A") + number) for number in range(len(places))]
     columns = ["released", "origin", "destination", "weight_kg"][: len(orders[0])]
     return fleetsim.load_scenario(

@@ -20,19 +20,21 @@ from fleetsim.engine.legs import leg_kwh, leg_minutes
 from fleetsim.engine.records import NONE, REPOSITION
 from fleetsim.jit import uncounted, uncounted_inline
 from fleetsim.scenario.model import Scenario
+from fleetsim.scenario.settings import Settings
 
 from .assignment import BARRED, assign, assignment_size, assignment_space, price_pairs, serve_assigned
 from .coverage import COVER, POST, gap, leave_out, rank_trucks, station, weigh_ranks
 from .limits import charge_or_wait, minutes_to_fetch
-from .matching import Matching
 from .zones import MOST_ZONES, ZONES, fill_minutes, update
 
 MOST_MOVERS = 16  # idle trucks weighed for a move at one decision; a larger fleet takes turns
 
 
-class Rebalance(Matching):
+class Rebalance(Settings):
     """Optimal assignment, and idle trucks move toward expected demand."""
 
+    trip_weight: float = Field(0.4, ge=0)
+    age_weight: float = Field(0.01, ge=0)
     cover_weight: float = Field(0.29, ge=0)
     patience: float = Field(0.07, ge=0, lt=1)
     lasting_taken: float = Field(0.47, gt=0, lt=1)

@@ -109,7 +109,7 @@ def _first_step_towards(view: Any, load: Any) -> tuple[int, int]:
 
 @compiled
 def by_way_of_chargers(view: Any, number: int, charge_kwh: float, site: int, load: Any) -> tuple[float, int]:
-    """The least minutes to the load's origin, fit to carry it, and the first charger on the way (Dijkstra)."""
+    """The least minutes to the load's origin, fit to carry it, and the first charger on the way."""
     chargers, full = view.chargers, view.trucks[number].battery_kwh
     best, best_first = math.inf, NONE
     if full == math.inf or load.weight_kg > view.trucks[number].capacity_kg:

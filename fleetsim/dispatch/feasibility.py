@@ -1,6 +1,7 @@
 """Name, before the run, a load that no truck could ever carry."""
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -8,13 +9,13 @@ import numpy as np
 
 from fleetsim.dispatch.battery import can_carry, charger_in_reach
 from fleetsim.dispatch.charging import by_way_of_chargers
-from fleetsim.engine.records import NONE
+from fleetsim.engine.records import NONE, REQUEST
 from fleetsim.engine.start import restart
 from fleetsim.engine.state import state_of
 from fleetsim.errors import InputError
 from fleetsim.jit import compiled
 from fleetsim.scenario.model import Scenario
-from fleetsim.scenario.records import ANY_OTHER_CITY, CITY, ORDER
+from fleetsim.scenario.records import ANY_OTHER_CITY, CITY
 
 
 @lru_cache(maxsize=1)
@@ -40,21 +41,19 @@ def require_feasible(scenario: Scenario) -> None:
             )
 
 
-def _possible_loads(scenario: Scenario) -> Any:
-    """Batches of ORDER rows: the log's, or one for each pair of sites that the model can draw."""
-    if scenario.orders is not None:
-        yield scenario.orders
-    elif scenario.demand is not None:
-        flows, cities = scenario.demand.flows, np.flatnonzero(scenario.sites["kind"] == CITY)
-        fields = ["origin", "destination", "weight_kg"]
-        loads = np.zeros(len(flows), ORDER)
-        loads[fields] = flows[fields]
-        anywhere = loads["destination"] == ANY_OTHER_CITY
-        yield loads[~anywhere]
-        for load in np.unique(loads[anywhere]):
-            spread = np.repeat(load, len(cities) - 1)
-            spread["destination"] = cities[cities != load["origin"]]
-            yield spread
+def _possible_loads(scenario: Scenario) -> Iterator[Any]:
+    """Batches of requests: the log's, or one for each pair of sites that the model can draw."""
+    rows = scenario.demand.flows if scenario.demand and scenario.orders is None else scenario.orders
+    assert rows is not None
+    fields, cities = ["origin", "destination", "weight_kg"], np.flatnonzero(scenario.sites["kind"] == CITY)
+    loads = np.zeros(len(rows), REQUEST)
+    loads[fields] = rows[fields]
+    anywhere = loads["destination"] == ANY_OTHER_CITY
+    yield loads[~anywhere]
+    for load in np.unique(loads[anywhere]):
+        spread = np.repeat(load, len(cities) - 1)
+        spread["destination"] = cities[cities != load["origin"]]
+        yield spread
 
 
 @compiled

@@ -60,7 +60,7 @@ def next_phase(state: Any, number: int) -> None:
         pick_up(view, number)
     if ended == EMPTY and rules.loading_minutes:
         begin_phase(state, number, LOADING, rules.loading_minutes)
-    elif ended == EMPTY or ended == LOADING:
+    elif ended in (EMPTY, LOADING):
         begin_leg(state, number, LOADED, truck.free_site)
         truck.free_at += rules.unloading_minutes
     elif ended == LOADED and rules.unloading_minutes:

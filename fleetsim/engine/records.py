@@ -88,6 +88,7 @@ CHARGE_STOP = _record("arrived plugged finished energy_kwh", "truck site")
 # failed: 1 if the run had a failure; backlog: the share of requests still waiting when demand stops
 # wait_growth: mean wait of the last third of requests less that of the first third
 FIGURES = _record(
-    "objective service_minutes service_p95_minutes wait_minutes floor_minutes energy_kwh distance empty_share"
-    " on_time_share cost failed charges plug_wait_minutes backlog wait_growth requests minutes decisions seconds"
+    "objective service_minutes service_p95_minutes wait_minutes floor_minutes energy_kwh distance"
+    " empty_share on_time_share cost failed charges plug_wait_minutes backlog wait_growth requests minutes"
+    " decisions seconds"
 )

@@ -32,7 +32,7 @@ REASONS = {
     NOT_A_CHARGER: "the site has no plugs; pick one from view.chargers",
     NO_BATTERY: "the truck has no battery to charge",
     ALREADY_FULL: "the truck is at that charger with a full battery",
-    OUT_OF_RANGE: "it would leave no charger in reach; ask view.legal(command) first, and see view.charging_advice()",
+    OUT_OF_RANGE: "it would leave no charger in reach; see view.legal(command) and view.charging_advice()",
     NOT_THE_DEPOT: "in routing a truck can be moved only to the depot",
     REQUESTS_OPEN: "the truck goes home only when no request is open; serve one from view.waiting",
     ROUTE_OVER: "the route has ended",

@@ -1,4 +1,4 @@
-"""Whether a run's logs are possible in its scenario. It reads the logs alone, and shares no rule with the engine."""
+"""Whether a run's logs are possible in its scenario. It shares no rule with the engine."""
 
 from collections.abc import Iterator
 
