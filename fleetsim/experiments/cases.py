@@ -68,7 +68,7 @@ def plan_case(
         refusals = [_refusal(ControllerSpec(spec.reference, {}), loaded) for spec in specs]
         if not all(refusals):
             specs = [spec for spec, refusal in zip(specs, refusals, strict=True) if not refusal]
-            notes += [f"Left out: {refusal}" for refusal in refusals if refusal]
+            notes += [f"Left out, since {refusal.rstrip('.')}." for refusal in refusals if refusal]
     scenario, unseen = unseen_part(loaded, specs)
     for spec in specs:
         if spec.needs_training(scenario):

@@ -56,6 +56,7 @@ def _beginning(scenario: Scenario, simulation: Any) -> dict[str, Any]:
         "since": since,
         "until": until,
         "whole": bool(until >= end),
+        "laid_out": not np.isfinite(scenario.coordinates).all(),
         "start": scenario.start and scenario.start.isoformat(),
         "sites": {
             "name": [str(name) for name in scenario.site_names[sites]],

@@ -107,7 +107,7 @@ def conduct(
     summary["resumed_runs"] = ledger.resumed
     _report_failures(summary)
     conclude(summary)
-    shown = cases[summary.setdefault("shown_case", 0)]
+    shown = cases[summary["shown_case"]]
     study = Study(summary, study_frames(cases, ledger, summary), lambda: study_excerpts(shown, ledger))
     if folder:
         study.write(folder)

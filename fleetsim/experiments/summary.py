@@ -23,9 +23,15 @@ def summarise(comparisons: Sequence[Comparison], ledger: Ledger) -> dict[str, An
     return {
         "results": [entry for own in entries for entry in own],
         "cases": [_case(each) for each in comparisons],
+        "shown_case": _best_case(entries) if first.case.varied else 0,
         "suites": _suites(comparisons, entries),
         "failures": [failure for each in comparisons for failure in _failures(each, ledger)],
     }
+
+
+def _best_case(entries: list[list[dict[str, Any]]]) -> int:
+    lowest = [np.nan_to_num(_means(own, "objective"), nan=np.inf).min() for own in entries]
+    return int(np.argmin(lowest))
 
 
 def _case(comparison: Comparison) -> dict[str, Any]:

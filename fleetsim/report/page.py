@@ -65,7 +65,12 @@ def _words(summary: Summary) -> dict[str, Any]:
 
 
 def _cards(summary: Summary) -> list[dict[str, Any]]:
-    """Each controller's headline figure, where there is one case to speak of."""
+    """A run's figures, or each controller's headline figure where there is one case to speak of."""
+    if summary["kind"] == "run":
+        [table] = tables(summary)
+        titles = (title.partition("\n") for title in table.header)
+        cells = zip(titles, table.rows[0], strict=True)
+        return [{"label": label, "value": value, "unit": unit} for (label, _, unit), value in cells]
     if len(summary.get("results", ())) < 2 or len(summary["cases"]) > 1:
         return []
     case, colours = summary["cases"][0], controller_colours(summary)

@@ -10,13 +10,13 @@ from fleetsim.report.wording import counted
 
 Runs = Mapping[str, Mapping[str, Any]]  # excerpts, by controller
 
-_TIMELINE_TRUCKS, _BATTERY_TRUCKS = 20, 5
-_LEGS_A_TRUCK = 30
+_TIMELINE_TRUCKS, _BATTERY_TRUCKS = 20, 3
+_LEGS_A_TRUCK = 24
 
 
 def distribution(runs: Runs, colours: dict[str, str], place: str) -> Iterator[Chart]:
     served = {label: run for label, run in runs.items() if run["counted"]}
-    if not served:
+    if all(run["service_quantiles"][0] == run["service_quantiles"][-1] for run in served.values()):
         return
     traces, hover = [], "%{y:.0f}% within %{x:,.1f} minutes"
     for label, run in served.items():
@@ -40,11 +40,9 @@ def timeline(runs: Runs) -> Iterator[Chart]:
     panels = [list(_bars(run, trucks)) for run in runs.values()]
     y = axis("Truck", range=[trucks - 0.4, -0.6], dtick=1 if trucks <= 12 else 2, showgrid=False)
     drawn = _stacked(runs, panels, span, y, 50 + 15 * max(trucks, 2))
-    drawn["layout"] |= {"barmode": "overlay", "dragmode": "pan"}
+    drawn["layout"]["barmode"] = "overlay"
     which = f"The first {trucks} of {fleet:,} trucks. " * (fleet > trucks)
-    yield Chart(
-        "timeline", "What each truck did", f"{which}Gaps are time at a site. Drag to pan.", drawn, True
-    )
+    yield Chart("timeline", "What each truck did", f"{which}Gaps are time at a site.", drawn, True)
 
 
 def batteries(runs: Runs) -> Iterator[Chart]:
@@ -58,7 +56,7 @@ def batteries(runs: Runs) -> Iterator[Chart]:
         [line(f"Truck {truck}", *_charge(run, truck), palette[at]) for at, truck in enumerate(shown)]
         for run in runs.values()
     ]
-    drawn = _stacked(runs, panels, _span(runs, 2 * _LEGS_A_TRUCK), axis("kWh", rangemode="tozero"), 190)
+    drawn = _stacked(runs, panels, _span(runs, _LEGS_A_TRUCK), axis("kWh", rangemode="tozero"), 190)
     which = f"The first {len(shown)} of {len(electric):,} electric trucks. " * (len(electric) > len(shown))
     yield Chart("battery", "Battery levels", f"{which}Drawn straight from one stop to the next.", drawn, True)
 
@@ -131,4 +129,4 @@ def _stacked(runs: Runs, panels: list[Any], span: list[float], y: dict[str, Any]
             traces.append(trace | legend | {"yaxis": f"y{number}"})
             named.add(trace["name"])
     x = axis("Minutes from the start", range=span, anchor=f"y{number}")
-    return figure(traces, x, None, 100 + height * len(panels), showlegend=True, **layout)
+    return figure(traces, x, None, 100 + height * len(panels), showlegend=True, dragmode="pan", **layout)
