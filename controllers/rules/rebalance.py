@@ -35,22 +35,22 @@ class Rebalance(Settings):
 
     trip_weight: float = Field(0.4, ge=0)
     age_weight: float = Field(0.01, ge=0)
-    cover_weight: float = Field(0.29, ge=0)
-    patience: float = Field(0.07, ge=0, lt=1)
-    lasting_taken: float = Field(0.47, gt=0, lt=1)
-    lasting_busy: float = Field(0.24, ge=0)
-    lasting_curve: float = Field(0.1, ge=0)
-    prompt_taken: float = Field(0.3, gt=0, lt=1)
-    prompt_busy: float = Field(0.62, ge=0)
-    prompt_weight: float = Field(0.37, ge=0)
-    taken_per_load: float = 0.5
-    crowding: float = 0.14
-    moving_share: float = Field(0.65, ge=0)
-    trip_share: float = Field(1.4, ge=0)
+    cover_weight: float = Field(0.44, ge=0)
+    patience: float = Field(0.087, ge=0, lt=1)
+    lasting_taken: float = Field(0.48, gt=0, lt=1)
+    lasting_busy: float = Field(0.0, ge=0)
+    lasting_curve: float = Field(0.21, ge=0)
+    prompt_taken: float = Field(0.01, gt=0, lt=1)
+    prompt_busy: float = Field(0.65, ge=0)
+    prompt_weight: float = Field(0.53, ge=0)
+    taken_per_load: float = 0.56
+    crowding: float = 0.29
+    moving_share: float = Field(1.1, ge=0)
+    trip_share: float = Field(1.275, ge=0)
     least_gain: float = Field(0.003, gt=0)
-    hop_length: float = Field(0.67, ge=0)
-    hop_gain: float = 0.14
-    hop_prompt: float = 0.96
+    hop_length: float = Field(0.74, ge=0)
+    hop_gain: float = 0.23
+    hop_prompt: float = 3.2
     energy_worth: float = Field(1.0, gt=0)
     jitter: float = Field(0, ge=0)
 
