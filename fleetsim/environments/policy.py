@@ -1,0 +1,40 @@
+"""A policy trained through Gymnasium, as a controller for `run` and `bench`."""
+
+import operator
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetsim.choices.encoding import Kind
+from fleetsim.choices.offer import WAIT, Offer
+from fleetsim.engine.commands import Command
+from fleetsim.engine.view import View
+from fleetsim.environments.lanes import checked_encoding, observe
+from fleetsim.errors import ControllerError
+
+Act = Callable[[NDArray[np.float32], NDArray[np.int8]], int]
+
+
+class Policy:
+    """Asks `act(observation, mask)` at each choice. Give the environment's `encoding` and `options`."""
+
+    def __init__(self, act: Act, encoding: Kind = "options", options: int = 12) -> None:
+        self._act, self._arguments = act, (encoding, options)
+        self._view: View | None = None
+
+    def decide(self, view: View) -> list[Command] | None:
+        if view is not self._view:
+            self._view, self._encoding = view, checked_encoding(view.scenario, *self._arguments)
+            self._offer = Offer.empty(1, self._encoding.shape)
+        if self._encoding.fill(view.state, self._offer) == 1:
+            action = int(self._offer.legal.argmax())
+        else:
+            observations, masks = observe(self._offer)
+            action = operator.index(self._act(observations[0], masks[0]))
+            if action not in (legal := np.flatnonzero(self._offer.legal).tolist()):
+                raise ControllerError(
+                    f"at minute {view.now:g} it chose action {action}, and the mask allows only {legal}."
+                )
+        kind, truck, target = self._offer.commands[0, action].tolist()
+        return None if kind == WAIT else [(kind, truck, target)]

@@ -1,0 +1,66 @@
+"""One episode at a time, as a `gymnasium.Env`."""
+
+import operator
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from fleetsim.engine.simulation import Simulation
+from fleetsim.environments.lanes import Lanes, observe
+from fleetsim.experiments.specs import ScenarioSource
+
+Observation = NDArray[np.float32]
+_ONLY_LANE = np.zeros(1, np.int64)
+
+
+class FleetEnv(gymnasium.Env[Observation, Any]):
+    """Takes a scenario, and `settings`, `encoding` and `options`. The reward is minus the step's cost."""
+
+    def __init__(self, scenario: ScenarioSource, render_mode: str | None = None, **arguments: Any) -> None:
+        self._lanes = lanes = Lanes(1, scenario, **arguments)
+        self.observation_space, self.action_space = lanes.observation_space, lanes.action_space
+        self.scenario, self.cost_unit = lanes.scenario, lanes.encoding.cost_unit
+        self._playing = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._lanes.seed([seed])
+        self._lanes.restart(_ONLY_LANE)
+        self._playing = True
+        observations, masks = observe(self._lanes.episodes.offer)
+        return observations[0], {"action_mask": masks[0]}
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if not self._playing:
+            raise ResetNeeded("No episode is under way. Call reset() first.")
+        episodes, picks = self._lanes.episodes, np.array([operator.index(action)], np.int64)
+        replaced = self._lanes.legalise(picks)
+        cost, minutes, _ = episodes.step(picks)
+        observations, masks = observe(episodes.offer)
+        info = {"action_mask": masks[0], "minutes": minutes.item(), "illegal_action": replaced.item()}
+        self._playing = bool(np.count_nonzero(episodes.offer.legal))
+        if not self._playing:
+            figures = episodes.figures(_ONLY_LANE)
+            info["figures"] = dict(zip(figures.dtype.names or (), figures.item(), strict=True))
+            del info["figures"]["seconds"]
+        return observations[0], -cost.item(), not self._playing, False, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The mask as sb3-contrib asks for it."""
+        return observe(self._lanes.episodes.offer)[1][0].astype(np.bool_)
+
+    def action_commands(self) -> NDArray[np.int64]:
+        """What each action would do: rows of kind, truck and target."""
+        return self._lanes.episodes.offer.commands[0].copy()
+
+    @property
+    def simulation(self) -> Simulation:
+        """The episode under way, with its view and its logs."""
+        simulation = self._lanes.episodes.simulations[0]
+        simulation.refresh()
+        return simulation
