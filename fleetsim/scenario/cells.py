@@ -164,8 +164,12 @@ def _read_parquet(path: Path) -> pd.DataFrame:
         shape = pyarrow.parquet.read_metadata(path)
         limits.check_count(str(path), shape.num_rows, limits.REQUESTS, "rows")
         limits.check_count(str(path), shape.num_rows * shape.num_columns, limits.CELLS, "cells")
-        return pd.read_parquet(path)
-    except (pyarrow.ArrowException, OSError) as error:
+        table = pyarrow.parquet.read_table(path)
+        table.validate(full=True)
+        return table.to_pandas()
+    except InputError:
+        raise
+    except (pyarrow.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}. Export it again.") from None
 
 

@@ -1,12 +1,14 @@
 import json
+import re
 import shlex
+from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import pytest
 
 from fleetsim.cli.main import main
 from fleetsim.scenario.load import load_scenario
+
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 @pytest.fixture
@@ -39,19 +41,23 @@ def test_nothing_is_overwritten(fleetsim, tmp_path):
     assert (tmp_path / "scenario.toml").read_text() == (tmp_path / "my_controller.py").read_text() == "mine"
 
 
-def test_an_export_becomes_a_comparison_in_two_commands(fleetsim, tmp_path):
-    rng = np.random.default_rng(0)
-    times = pd.Timestamp("2026-03-02") + pd.to_timedelta(rng.integers(7 * 1440, size=700), "min")
-    export = pd.DataFrame({"Order time": times.strftime("%d.%m.%Y %H:%M")})
-    for end in ("Pickup", "Drop-off"):
-        export[f"{end} latitude"], export[f"{end} longitude"] = rng.normal([52.5, 13.4], 0.05, (700, 2)).T
-    export.loc[3, "Pickup latitude"] = None
-    export.to_csv("orders.csv", sep=";", decimal=",", index=False)
-
+def test_an_export_is_asked_about_and_then_described(fleetsim, tmp_path):
+    rows = [f"0{day}.03.2026 08:00;52,5;13,4;52,6;13,{day}" for day in range(2, 8)] * 2
+    header = "Order time;From lat;From lon;To lat;To lon"
+    (tmp_path / "orders.csv").write_text("\n".join([header, *rows, "02.03.2026 09:00;;;;"]))
     assert "day-first" in fleetsim("new --from orders.csv", status=2) and not (tmp_path / "orders").exists()
     shown = fleetsim("new --from orders.csv --set demand.time_format=day-first")
-    assert "Orders: 699, from Mon 02 Mar 2026" in shown and "1 with blank coordinates" in shown
+    assert "Orders: 12, from Mon 02 Mar 2026 08:00" in shown and "1 with blank coordinates" in shown
     assert 'file = "../orders.csv"' in (tmp_path / "orders/scenario.toml").read_text()
     assert load_scenario("orders").settings.demand.columns["released"] == "Order time"
-    nearest, rebalance = json.loads(fleetsim("bench orders --controllers nearest,rebalance --jobs 1 --json"))
-    assert nearest["service_minutes"]["high"] < 45 and rebalance["difference_percent"]["high"] < 0
+
+
+def test_the_tutorial_goes_from_an_export_to_a_comparison(fleetsim, tmp_path):
+    page = (DOCS / "tutorial.md").read_text(encoding="utf-8")
+    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
+    first, *later = [block.splitlines() for block in re.findall(r"```sh\n(.*?)```", page, re.DOTALL)]
+    printed = [fleetsim(line.removeprefix("fleetsim")) for line in first]
+    assert len(first) <= 3 and "rebalance is best on berlin" in printed[-1]
+    assert (tmp_path / "results/report.html").exists()
+    for (line,) in later:
+        assert "95% interval" in fleetsim(f"{line.removeprefix('fleetsim')} --jobs 1")

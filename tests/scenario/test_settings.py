@@ -1,4 +1,6 @@
 import pickle
+import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from scenario_files import SITES, load, refusal
 from fleetsim.errors import InputError
 from fleetsim.scenario import limits
 from fleetsim.scenario.load import bundled_names, expand_names, load_scenario
+from fleetsim.scenario.settings import ScenarioSettings, _keys
 
 ROUTE = "name,kind,x,y,weight_kg,probability\nD,depot,0,0,,\nK,customer,1,1,500,1\nL,customer,2,0,900,0.5\n"
 ROUTING = {"problem": "routing"}
@@ -127,3 +130,9 @@ def test_a_misspelt_bundled_name_gets_a_suggestion():
 def test_input_past_a_limit_is_refused(tmp_path, monkeypatch, limit, things):
     monkeypatch.setattr(limits, limit, 2)
     assert f"{things}, and the limit is 2" in refusal(tmp_path, travel="origin,destination,distance\nA,B,1\n")
+
+
+def test_the_reference_lists_every_key():
+    page = (Path(__file__).parents[2] / "docs/scenarios.md").read_text(encoding="utf-8")
+    words = {word.strip("[]").rpartition(".")[2] for word in re.findall(r"`([^`\s]+)`", page)}
+    assert {key.rpartition(".")[2] for key in _keys(ScenarioSettings, "")} <= words | {"chargers"}

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -142,3 +143,11 @@ def test_a_table_of_trucks_falls_back_on_the_fleet_section(tmp_path):
         (1, 1, 1, 10_700, 9000, np.inf),
         (2, 1, 1, 10_700, 9000, np.inf),
     ]
+
+
+@pytest.mark.parametrize("text", [b"loads_per_hour", "Köln".encode()])
+def test_damaged_text_in_parquet_is_refused(tmp_path, text):
+    path = tmp_path / "s.parquet"
+    pyarrow.parquet.write_table(pyarrow.table(FRAME), path, compression=None, store_schema=False)
+    path.write_bytes(path.read_bytes().replace(text, b"\xff" * len(text)))
+    assert "cannot be read as Parquet" in refusal(tmp_path, sites=path)
