@@ -1,4 +1,4 @@
-"""What the network agents share: named variables, compiled scoring, and updates looped inside one XLA call."""
+"""What the network agents share: named variables, compiled scoring, updates looped in one XLA call."""
 
 from collections.abc import Callable
 from typing import Any

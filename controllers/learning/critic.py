@@ -42,9 +42,11 @@ class CriticAgent(NetworkAgent):
         steps, lanes = np.nonzero(valid)
         picks = rollout.picks[valid]
         columns = {
-            "state": rollout.state[steps, lanes], "taken": rollout.features[steps, lanes, picks], "picks": picks,
-            "target": returns[valid], **self.extra_columns(rollout, progress),
-        }  # fmt: skip
+            "state": rollout.state[steps, lanes],
+            "taken": rollout.features[steps, lanes, picks],
+            "picks": picks,
+            "target": returns[valid],
+        } | self.extra_columns(rollout, progress)
         return columns, np.resize(rng.permutation(len(picks)), self.batches_due(len(picks), rng))
 
     def update(self, batch: Batch) -> Tensor:

@@ -52,13 +52,17 @@ class DdqnAgent(DoubleQAgent):
         steps, lanes = valid = np.nonzero(rollout.valid)
         cost, discount, reached = (part[valid] for part in n_step_returns(rollout, self.settings.n_step))
         picks = rollout.picks[valid]
-        self.replay.add(
-            {
-                "state": rollout.state[valid], "taken": rollout.features[steps, lanes, picks], "picks": picks,
-                "cost": cost, "discount": discount, "next_state": rollout.state[reached, lanes],
-                "next_features": rollout.features[reached, lanes], "next_legal": rollout.legal[reached, lanes],
-            }
-        )  # fmt: skip
+        transitions = {
+            "state": rollout.state[valid],
+            "taken": rollout.features[steps, lanes, picks],
+            "picks": picks,
+            "cost": cost,
+            "discount": discount,
+            "next_state": rollout.state[reached, lanes],
+            "next_features": rollout.features[reached, lanes],
+            "next_legal": rollout.legal[reached, lanes],
+        }
+        self.replay.add(transitions)
         return self.replayed(len(picks), rng)
 
     def targets(self, batch: Batch) -> Tensor:

@@ -15,7 +15,7 @@ from .agent import Batch
 from .backend import keras, tf
 from .double_q import DoubleQAgent, double_q_value
 from .networks import Initializers, Tensor, q_network, take
-from .settings import ReplayLearner, default_schedule, route_steps, thesis_schedule
+from .settings import ReplayLearner, default_schedule, default_trace, route_steps, thesis_schedule
 from .targets import errors, lambda_returns
 
 
@@ -34,7 +34,7 @@ class Drqn(ReplayLearner):
             own = {"episodes": 30_000, "units": 64, "lstm_units": units, "batch": 4, "trace": 0.0}
             return own | thesis_schedule(scenario)
         own = {"steps": 16, "lanes": 256, "batch": 32, "updates_per_step": 1 / 16, "tau": 0.1}
-        return own | default_schedule(scenario)
+        return own | default_schedule(scenario) | default_trace(scenario)
 
     def agent(self, encoding: Encoding, seed: int) -> "DrqnAgent":
         return DrqnAgent(self, encoding, seed)
@@ -91,7 +91,7 @@ class DrqnAgent(DoubleQAgent):
     def lessons(
         self, rollout: Rollout, values: tuple[Floats, Floats], progress: float, rng: np.random.Generator
     ) -> tuple[Arrays, NDArray[np.int64]]:
-        """A sequence is one lane of a rollout, with the memory that it began with: zero at an episode's start."""
+        """A sequence is one lane of a rollout, with the memory that it began with."""
         lanes = rollout.valid[0]
         names = ("state", "features", "legal", "picks", "cost", "discount")
         sequences = {name: getattr(rollout, name).swapaxes(0, 1)[lanes] for name in names}

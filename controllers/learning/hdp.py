@@ -13,7 +13,7 @@ from .agent import Batch, compiled_once
 from .backend import tf
 from .critic import CriticAgent
 from .networks import Initializers, OptionNetwork, PlaceNetwork, Tensor, dense, take
-from .settings import CriticLearner, default_schedule, meuth_schedule
+from .settings import CriticLearner
 from .targets import best_legal
 
 ILLEGAL_LOGIT = -1e9
@@ -27,7 +27,7 @@ class Hdp(CriticLearner):
 
     @classmethod
     def defaults(cls, scenario: Scenario, paper: bool) -> dict[str, Any]:
-        return meuth_schedule(scenario) | {"actor_rate": 0.01} if paper else default_schedule(scenario)
+        return super().defaults(scenario, paper) | ({"actor_rate": 0.01} if paper else {})
 
     def agent(self, encoding: Encoding, seed: int) -> "HdpAgent":
         return HdpAgent(self, encoding, Initializers(seed))

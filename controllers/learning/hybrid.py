@@ -1,21 +1,14 @@
 """Meuth's hybrid: the critic without an actor. It scores every legal option and takes the lowest."""
 
-from typing import Any
-
 from fleetsim.choices.encoding import Encoding
-from fleetsim.scenario.model import Scenario
 
 from .critic import CriticAgent
 from .networks import Initializers, Tensor
-from .settings import CriticLearner, default_schedule, meuth_schedule
+from .settings import CriticLearner
 
 
 class Hybrid(CriticLearner):
     name = "hybrid"
-
-    @classmethod
-    def defaults(cls, scenario: Scenario, paper: bool) -> dict[str, Any]:
-        return meuth_schedule(scenario) if paper else default_schedule(scenario)
 
     def agent(self, encoding: Encoding, seed: int) -> "HybridAgent":
         return HybridAgent(self, encoding, Initializers(seed))

@@ -26,6 +26,10 @@ class NetworkLearner(Learner):
 class CriticLearner(NetworkLearner):
     trace: float = Field(0.9, ge=0, le=1)  # λ: how much of the next step's error a step's target takes on
 
+    @classmethod
+    def defaults(cls, scenario: Scenario, paper: bool) -> dict[str, Any]:
+        return meuth_schedule() if paper else default_schedule(scenario) | default_trace(scenario)
+
 
 class ReplayLearner(NetworkLearner):
     tau: float = Field(0.05, gt=0, le=1)
@@ -40,11 +44,16 @@ def route_steps(scenario: Scenario) -> int:
 
 def default_schedule(scenario: Scenario) -> dict[str, Any]:
     if scenario.problem == "dispatch":
-        return {"decisions": 2_000_000, "discount_legs": 3.0, "epsilon_share": 0.05}
-    return {"decisions": 600_000, "steps": route_steps(scenario), "validation_runs": 1024, "epsilon_end": 0.1}
+        return {"discount_legs": 3.0, "epsilon_share": 0.05}
+    return {"decisions": 300_000, "steps": route_steps(scenario), "validation_runs": 1024, "epsilon_end": 0.1}
 
 
-def meuth_schedule(scenario: Scenario) -> dict[str, Any]:
+def default_trace(scenario: Scenario) -> dict[str, Any]:
+    """A route's next value already holds good estimates of the rest, and later steps add only noise."""
+    return {"trace": 0.3} if scenario.problem == "routing" else {}
+
+
+def meuth_schedule() -> dict[str, Any]:
     """2,000 runs, the first 500 at random, with plain gradient descent on each decision."""
     return {
         "encoding": "full", "episodes": 2000, "lanes": 50, "guided_share": 0.25, "epsilon_start": 0.0,

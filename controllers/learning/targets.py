@@ -15,7 +15,7 @@ def best_legal(scores: Tensor, legal: Tensor) -> Tensor:
 
 
 def lambda_returns(cost: Tensor, discount: Tensor, taken: Tensor, following: Tensor, trace: float) -> Tensor:
-    """Each step's value plus the later steps' temporal differences, fading by `trace`; all are [lanes, steps].
+    """Each step's value plus the temporal differences from there on, fading by `trace`; [lanes, steps].
 
     `taken` is the value of the option taken and `following` that of the policy's option at the next step.
     Built from differences, the return is the policy's also where a later step explored.

@@ -13,7 +13,11 @@ from fleetsim.jit import uncounted, uncounted_inline
 MOMENTS = (0.0, 0.35, 1.2)  # in typical loaded legs from now
 RANKS = 4
 COVER_WIDTH = len(MOMENTS) * RANKS
-MAPPED = ((0, 0), (1, 0), (1, 1), (2, 0), (2, 1))  # moment, rank
+# For each zone the mapped encoding has the times of these moments and ranks, then the trucks that will
+# be free there, each counting less the later it is, and nothing after these many legs.
+MAPPED = ((0, 0), (1, 0), (1, 1), (2, 0), (2, 1))
+FADES = (0.5, 2.0)
+MAP_ROWS = len(MAPPED) + len(FADES)
 OUT_OF_REACH = 3.0  # times are in typical loaded legs, and capped at this
 
 
@@ -79,11 +83,18 @@ def write_cover(out: Any, soonest: Any, demand: Any) -> None:
 @uncounted
 def write_map(out: Any, soonest: Any) -> None:
     """Each zone's own times at the MAPPED moments and ranks, if `out` has room for them."""
-    zones = len(out) // len(MAPPED)
+    zones = len(out) // MAP_ROWS
     for row, (moment, rank) in enumerate(MAPPED):
         part, times = out[row * zones : (row + 1) * zones], soonest[rank, moment * zones :]
         for zone in range(zones):
             part[zone] = times[zone]
+
+
+@uncounted
+def map_truck(out: Any, zone: int, ready_legs: float, count: float) -> None:
+    zones = len(out) // MAP_ROWS
+    for row in range(len(FADES) if zones else 0):
+        out[(len(MAPPED) + row) * zones + zone] += count * max(1 - ready_legs / FADES[row], 0.0)
 
 
 @uncounted

@@ -18,6 +18,7 @@ from fleetsim.choices.coverage import (
     add_truck,
     cover_by_post,
     fill_times,
+    map_truck,
     without_truck,
     write_cover,
     write_map,
@@ -165,10 +166,12 @@ def _describe(view: Any, menu: Any, server: int, served: int, pause: float, out:
             planned += view.rules.energy_weight * kwh + _commit(view, site, ready, best, request, soonest)
         request = view.requests[request].newer
     menu.soonest[:] = OUT_OF_REACH
+    out[FEATURES:] = 0.0
     work = free = 0.0
     for number in range(len(site)):
         fill_times(menu.times, zones.minutes[site[number]], ready[number], zones.trip_minutes)
         add_truck(menu.soonest, menu.times)
+        map_truck(out[FEATURES:], zones.zone_of[site[number]], ready[number] / zones.trip_minutes, 1.0)
         work, free = work + ready[number], free + (ready[number] == 0)
     write_cover(out, menu.soonest, menu.demand)
     write_map(out[FEATURES:], menu.soonest)
@@ -240,6 +243,8 @@ def _describe_move(view: Any, menu: Any, command: Any, onward: float, out: Any) 
     add_truck(menu.others, menu.times)
     write_cover(out, menu.others, menu.demand)
     write_map(out[FEATURES:], menu.others)
+    map_truck(out[FEATURES:], zones.zone_of[menu.site[truck]], 0.0, -1.0)
+    map_truck(out[FEATURES:], zones.zone_of[target], minutes / zones.trip_minutes, 1.0)
     each, each_minute = 1 / zones.busy_trucks, 1 / (zones.busy_trucks * zones.trip_minutes)
     out[PLANNED] += dispatch_surcharge(view, MOVE, truck, target) * each_minute
     out[HOP], out[ONWARD], out[MOVES] = minutes * each_minute, onward, each

@@ -1,4 +1,4 @@
-"""How a scenario's decisions are put to a learner: the options on offer, and the numbers that describe them."""
+"""How decisions are put to a learner: the options on offer, and the numbers that describe them."""
 
 from typing import Any, Literal
 
@@ -7,7 +7,7 @@ from numba.extending import overload
 from scipy.special import ndtri
 
 from fleetsim.choices import dispatch, published, routing
-from fleetsim.choices.coverage import MAPPED
+from fleetsim.choices.coverage import MAP_ROWS
 from fleetsim.choices.offer import NO_OPTION, Offer, Shape
 from fleetsim.choices.zones import zones_of
 from fleetsim.errors import InputError
@@ -49,7 +49,7 @@ class Encoding:
         self.minutes_unit, self.cost_unit = zones.trip_minutes, zones.trip_minutes * zones.busy_trucks
         if self.kind not in PUBLISHED:
             self.menu = dispatch.dispatch_menu(zones, trucks, options)
-            mapped = len(MAPPED) * len(zones.centres) if self.kind == "mapped" else 0
+            mapped = MAP_ROWS * len(zones.centres) if self.kind == "mapped" else 0
             self.shape = Shape(dispatch.FEATURES, options, dispatch.FEATURES + mapped)
         else:
             self.menu = published.MeuthMenu(1.01 * float(arcs["distance"].max()) or 1.0)

@@ -17,7 +17,7 @@ COUNT, FIRST, SECOND, LENGTH, REMOTE, LUCK_WIDTH = range(6)
 
 @uncounted
 def add_luck(view: Any, menu: Any, first_new: int, since: float, luck: Any) -> None:
-    """Add the luck of the time from `since`, in which no command was given and requests from `first_new` came."""
+    """Add the luck of the time from `since`, which had no command, and the requests from `first_new`."""
     zones, demand, clock = menu.zones, menu.demand, view.clock
     demand_now(view, zones, demand)
     total = 0.0

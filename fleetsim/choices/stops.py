@@ -104,7 +104,7 @@ def _list_chargers(view: Any, truck: int, margin: float, keys: Any, commands: An
 def _reach(
     view: Any, truck: int, kind: int, target: int, site: int, margin: float, keys: Any, commands: Any
 ) -> int:
-    """The options when `site` cannot be reached safely: charge, then chargers nearer to it, then go anyway."""
+    """When `site` cannot be reached safely: charge, then try chargers nearer to it, then go anyway."""
     own = view.trucks[truck]
     if own.charge_kwh < own.battery_kwh and len(view.chargers):
         if view.sites[own.site].plugs:

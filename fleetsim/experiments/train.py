@@ -101,7 +101,7 @@ def _train_into(
     unfinished = (folder / CHECKPOINT).exists()
     if unfinished and not (resume or overwrite):
         raise InputError(
-            f"--out {folder} holds an unfinished training. Add --resume to go on, or --overwrite to start again."
+            f"--out {folder} holds an unfinished training. Add --resume to go on, or --overwrite."
         )
     if not (resume and unfinished):
         check_folder(folder, overwrite)
@@ -119,7 +119,7 @@ def _train_into(
         "log": log_fingerprint(whole),
         "history": whole.settings.demand.history,
         "train_seconds": last["seconds"],
-        **{key: last[key] for key in ("episodes", "decisions", "updates")},
+        **{key: last[key] for key in ("cpu_seconds", "episodes", "decisions", "updates")},
         "objective": best["objective"],
         "best_round": best["round"],
         "untrained_objective": first["objective"],

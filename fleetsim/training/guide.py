@@ -29,7 +29,7 @@ class Guide:
         return self._memory[lane] is None
 
     def pick(self, view: View, lane: int, options: NDArray[np.int64]) -> int:
-        """The option that is one of the guide's commands; else one of the same kind and truck; else the first."""
+        """One of the guide's commands; else one of the same kind and truck; else waiting, or the first."""
         wanted, offered = self._ask(view, lane), options.tolist()
         for length in (3, 2):
             starts = [option[:length] for option in offered]

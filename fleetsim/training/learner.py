@@ -72,7 +72,7 @@ class Learner(Settings):
     # The budget is `episodes` if that is given, and else `decisions`.
     decisions: int = Field(1_000_000, ge=0)
     episodes: int | None = Field(None, ge=0)
-    rounds: int = Field(10, ge=1, le=10_000)  # each ends with validation and a checkpoint
+    rounds: int = Field(8, ge=1, le=10_000)  # each ends with validation and a checkpoint
     lanes: int = Field(128, ge=1, le=4096)
     steps: int = Field(32, ge=1, le=4096)  # of each lane between two calls of `learn`
     validation_runs: int = Field(64, ge=1)

@@ -15,7 +15,7 @@ from fleetsim.training.policy import Integers, Player
 
 MONDAY = datetime(2024, 1, 1)
 # Dispatch episodes are cut to this many typical loaded legs, and lanes are spread over the week.
-PRACTICE_LEGS, VALIDATION_LEGS = 300, 40
+PRACTICE_LEGS, VALIDATION_LEGS = 300, 30
 VALIDATION_LANES = 64
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ class Session:
     """`plan` says what is trained; a checkpoint is resumed only under the same plan."""
 
     def __init__(self, scenario: Scenario, learner: Learner, plan: dict[str, Any], folder: Path) -> None:
-        self._began = perf_counter()
+        self._began, self._cpu_began = perf_counter(), process_time()
         self.learner, self.plan, self.folder = learner, plan, folder
         encoding = learner.encoding_for(scenario.without_future)
         self.agent = learner.agent(encoding, plan["seed"])
@@ -65,7 +65,8 @@ class Session:
         if self.learner.episodes is None:  # the first column is the curves' x axis
             row = {"decisions": 0} | row
         figures = {"updates": counts.updates, "loss": loss, "objective": self.practice.validate()}
-        self.curves.append(row | figures | {"seconds": perf_counter() - self._began} | _layer_means(weights))
+        figures |= {"seconds": perf_counter() - self._began, "cpu_seconds": process_time() - self._cpu_began}
+        self.curves.append(row | figures | _layer_means(weights))
         if self.best is self.curves[-1]:
             self.best_weights = weights
         if self.practice.progress < 1:
@@ -83,10 +84,12 @@ class Session:
             self.agent.restore(_under("agent/", arrays))
         except (LookupError, TypeError, json.JSONDecodeError) as error:
             raise InputError(
-                f"{self.folder / CHECKPOINT} is no checkpoint of this fleetsim ({error}). Start again with --overwrite."
+                f"{self.folder / CHECKPOINT} is no checkpoint of this fleetsim ({error}). "
+                "Start again with --overwrite."
             ) from None
         self.best_weights = _under("best/", arrays)
         self._began -= self.curves[-1]["seconds"]
+        self._cpu_began -= self.curves[-1]["cpu_seconds"]
 
 
 def require_same_plan(stored: dict[str, Any], plan: dict[str, Any], folder: Path) -> None:
@@ -97,8 +100,8 @@ def require_same_plan(stored: dict[str, Any], plan: dict[str, Any], folder: Path
     for key, value in now.items():
         if before.get(key) != value:
             raise InputError(
-                f"--out {folder} holds a training with {key} = {before.get(key)!r}, and this one has {value!r}. "
-                "To resume, give the command as it was; or name another folder."
+                f"--out {folder} holds a training with {key} = {before.get(key)!r}, and this one has "
+                f"{value!r}. To resume, give the command as it was; or name another folder."
             )
 
 

@@ -32,7 +32,10 @@ def test_an_insertion_is_the_cheapest(seed):
 @given(st.integers(0, 10**6))
 def test_improving_keeps_the_stops_and_lies_between_the_start_and_the_best(seed):
     here, stops = random_round(seed, 7), np.array([0, 2, 3, 4, 5, 6, 1])
-    before, best = energy(here, stops), min(energy(here, [0, *order, 1]) for order in permutations(range(2, 7)))
+    before, best = (
+        energy(here, stops),
+        min(energy(here, [0, *order, 1]) for order in permutations(range(2, 7))),
+    )
     found = improve(here, stops, 7)
     assert (stops[0], sorted(stops[1:-1]), stops[-1]) == (0, [2, 3, 4, 5, 6], 1)
     assert found == pytest.approx(energy(here, stops))

@@ -3,10 +3,10 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pytest
+from fleetsim.controllers.learning.drqn import Drqn
 
 import fleetsim
 from fleetsim.choices.offer import Offer
-from fleetsim.controllers.learning.drqn import Drqn
 from fleetsim.engine.play import play, replicate
 from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.load import load_scenario

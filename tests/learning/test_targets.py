@@ -4,14 +4,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-
-from fleetsim.choices.offer import Shape
 from fleetsim.controllers.learning.backend import tf
 from fleetsim.controllers.learning.ddqn import Ddqn
 from fleetsim.controllers.learning.hdp import Hdp
 from fleetsim.controllers.learning.luck import LuckFit
 from fleetsim.controllers.learning.replay import Replay
 from fleetsim.controllers.learning.targets import errors, lambda_returns, n_step_returns
+
+from fleetsim.choices.offer import Shape
 from fleetsim.training.learner import Rollout
 from fleetsim.training.policy import best_options
 
@@ -121,7 +121,11 @@ def test_huber_is_square_near_and_straight_far():
 
 def test_fitted_luck_is_taken_off_the_cost():
     luck = np.random.default_rng(0).normal(size=(2000, 1, 5)).astype(np.float32)
-    rollout, fit, nothing = one_lane([0] * 2000, 1 + 3 * luck[:, 0, 1], [0] * 2000, luck), LuckFit(), 0 * luck[..., 0]
+    rollout, fit, nothing = (
+        one_lane([0] * 2000, 1 + 3 * luck[:, 0, 1], [0] * 2000, luck),
+        LuckFit(),
+        0 * luck[..., 0],
+    )
     fit.without_luck(rollout, nothing, nothing)
     assert fit.without_luck(rollout, nothing, nothing).cost == pytest.approx(1, abs=0.25)
 

@@ -60,8 +60,10 @@ def test_an_interrupted_training_resumes_to_the_same_model(trained, tmp_path, mo
     assert status() == 2 and "--resume" in capsys.readouterr().err
     assert status("--resume", "--seed", "5") == 2 and "seed = 0" in capsys.readouterr().err
     assert status("--resume") == 0
-    curves = pd.read_csv(tmp_path / "curves.csv").drop(columns="seconds")
-    pd.testing.assert_frame_equal(curves, trained.curves.drop(columns="seconds"), check_dtype=False)
+    curves = pd.read_csv(tmp_path / "curves.csv").drop(columns=["seconds", "cpu_seconds"])
+    pd.testing.assert_frame_equal(
+        curves, trained.curves.drop(columns=["seconds", "cpu_seconds"]), check_dtype=False
+    )
     assert status() == 2 and "--overwrite" in capsys.readouterr().err
 
 
@@ -73,7 +75,9 @@ def test_a_model_runs_on_other_sizes_but_not_on_the_other_problem(trained):
 
 
 def test_a_published_encoding_is_bound_to_its_map(tmp_path):
-    fleetsim.train("ev10-a", "hybrid", out=tmp_path, preset="paper", settings={"episodes": 0, "validation_runs": 1})
+    fleetsim.train(
+        "ev10-a", "hybrid", out=tmp_path, preset="paper", settings={"episodes": 0, "validation_runs": 1}
+    )
     for name, reason in {"ev20-a": "sites = 13", "ev10-b": "map"}.items():
         with pytest.raises(InputError, match=reason):
             ControllerSpec(str(tmp_path)).build(load_scenario(name))
@@ -118,7 +122,12 @@ def test_the_later_part_of_a_log_has_no_say_in_training(tmp_path):
     def train_with(later_origin):
         origins = ["A", "B"] * 10 + [later_origin] * 20
         orders = pd.DataFrame({"released": np.arange(40) * 15.0, "origin": origins, "destination": "C"})
-        log = {"problem": "dispatch", "sites": sites, "fleet": {"trucks": 2, "speed": 60}, "demand": {"file": orders}}
+        log = {
+            "problem": "dispatch",
+            "sites": sites,
+            "fleet": {"trucks": 2, "speed": 60},
+            "demand": {"file": orders},
+        }
         settings = {"decisions": 0, "validation_runs": 4}
         return fleetsim.train(log, "hybrid", out=tmp_path / later_origin, settings=settings).summary
 
