@@ -13,7 +13,7 @@ from fleetsim.scenario.records import CUSTOMER
 from fleetsim.scenario.settings import Settings
 
 from .driving import rest
-from .one_truck import follow_order, nominal_payload_kg, one_truck_chart, refuse_fleets
+from .one_truck import MOST_CUSTOMERS, follow_order, nominal_payload_kg, one_truck_chart, refuse_fleets
 from .tours import nearest_neighbour, nominal_cost, nominal_costs
 
 # Downhill an arc can cost nothing or less. It then counts as this share of the mean arc.
@@ -33,7 +33,7 @@ class Aco(Settings):
         return refuse_fleets(scenario)
 
     def kernel(self, scenario: Scenario) -> Kernel:
-        ants = self.ants or max(1, int((scenario.sites["kind"] == CUSTOMER).sum()) // 2)
+        ants = self.ants or max(1, min(int((scenario.sites["kind"] == CUSTOMER).sum()), MOST_CUSTOMERS) // 2)
         settings = [ants, self.iterations, self.evaporation, self.alpha, self.beta]
         return Kernel(decide, np.array([nominal_payload_kg(scenario), *settings]), 0)
 

@@ -22,6 +22,7 @@ from .trips import charged_kwh, close_gaps, copy_trips, driving_kwh, insert, roo
 
 FIRST_LOOK = 8  # futures after which a challenger may drop out
 DOUBT = 2.0  # it does when it trails by this many standard errors
+# A challenger is the best plan after a short search, with a stretch turned round, or else rebuilt once.
 FRESH_START_CHANCE = 0.05
 TURN_CHANCE = 0.25
 PATIENCE = 40  # the search ends after this many plans in a row, for each stop, that it has met before
@@ -126,7 +127,7 @@ def anticipate(
             rollouts -= spent
             if won:
                 length, best, scores = copy_trips(trial, tried, plan), scores, best
-        rollouts -= 2
+        rollouts -= 2  # making a challenger takes about as long
         if rollouts <= 0 or repeats > PATIENCE * length:
             break
     return length
@@ -134,7 +135,7 @@ def anticipate(
 
 @uncounted
 def _hand_out(chart: Chart, plan: Any, length: int) -> None:
-    """A truck at the depot with no trip will take a spare one, so the rollouts must not count it as waiting."""
+    """A truck at the depot with no trip will take a spare one, so no rollout may count it as waiting."""
     for place in range(length):
         truck = chart.nodes[plan[place]]
         at_depot = plan[place] >= chart.first_start and truck.site == chart.nodes[chart.depot].site
@@ -178,5 +179,5 @@ def best_opening(chart: Chart, plan: Any, length: int, futures: Futures) -> int:
         for option in range(len(totals)):
             opening = chart.depot + option if option else DIRECT
             totals[option] += plan_charging(chart, played[:driven], opening, True)[0]
-    best = np.argmin(totals)
+    best = int(np.argmin(totals))
     return chart.depot + best if best else DIRECT

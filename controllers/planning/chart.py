@@ -19,6 +19,7 @@ ALPHA, BETA, DURATION = range(3)  # kWh per kg; kWh; minutes, or epochs where le
 # Among the trucks of a chart: a later trip from the depot, by whichever truck is there first.
 SPARE = NONE
 ENDLESS = 2**30
+LOG_STOPS = 10_000  # an order log's length is not known beforehand
 
 # number: a stop's request (NONE for a customer who may yet ask), or a start's truck
 # weight_kg: a stop's goods, or what is on board at a start; ready: when a start is left, as a DURATION
@@ -155,7 +156,7 @@ def _margin(view: Any) -> float:
     """The risk is shared equally by the most decisions that a run is likely to take: one a site."""
     if not view.rules.electric:
         return 0.0
-    share = view.rules.risk / (ENDLESS if view.rules.logged else len(view.sites))
+    share = view.rules.risk / (max(LOG_STOPS * view.rules.logged, len(view.sites)))
     margin = math.sqrt(-2 * math.log(share))
     for _ in range(4):  # Newton's method on the logarithm of the normal tail
         tail = 0.5 * math.erfc(margin / math.sqrt(2))

@@ -77,7 +77,7 @@ def recall(view: Any, memory: Any, silent: Any) -> tuple[Chart, Any, int]:
             node = chart.first_start + (trucks if _flip(entry) == SPARE else _flip(entry))
             room = chart.nodes[node].capacity_kg + ROUNDING_KG
         else:
-            node = np.searchsorted(requests, int(entry))
+            node = int(np.searchsorted(requests, int(entry)))
         if entry < 0 or chart.nodes[node].weight_kg <= room:
             room -= chart.nodes[node].weight_kg
             trips[length], placed[node], length = node, True, length + 1

@@ -30,7 +30,7 @@ class Replan(Settings):
 
     exact: int = Field(12, ge=0, le=20)  # the most open requests that are ordered exactly
     effort: int = Field(30, ge=0, le=1_000_000)  # steps of local search for each open request
-    pyvrp_iterations: int = Field(3000, ge=0)
+    pyvrp_iterations: int | None = Field(None, ge=0)  # by default 30 a customer, and at least 3,000
 
     def kernel(self, scenario: Scenario) -> Kernel:
         return Kernel(decide, self.constants(scenario), plan_size(scenario))
@@ -44,9 +44,7 @@ class Replan(Settings):
 
 @compiled
 def decide(view: Any, constants: Any, memory: Any, commands: Any) -> int:
-    # Noise in the battery can make another order better, which is cheap to check on a short plan.
-    drifted = view.rules.energy_noise > 0 and len(view.trucks) == 1 and view.clock.waiting <= constants[EXACT]
-    if is_out_of_date(view, memory) or drifted:
+    if is_out_of_date(view, memory):
         first = not memory[LENGTH]
         if first and not view.clock.epoch:
             for place in range(len(constants) - FIRST_PLAN):
@@ -61,14 +59,16 @@ def decide(view: Any, constants: Any, memory: Any, commands: Any) -> int:
 def optimise(view: Any, chart: Chart, trips: Any, length: int, constants: Any, first: bool) -> int:
     """Improve the trips in place, as if no more requests will come. Returns their length."""
     electric, requests = view.rules.electric != 0, min(view.clock.waiting, chart.depot)
-    steps = int(constants[EFFORT]) * min(requests, FULL_EFFORT_REQUESTS)
-    if chart.first_start == len(chart.nodes) - 1 and length - 1 == requests <= constants[EXACT]:
+    other_starts = len(chart.nodes) - chart.first_start - 1
+    steps = int(constants[EFFORT]) * min(requests + 2 * other_starts, FULL_EFFORT_REQUESTS)
+    if not other_starts and length - 1 == requests <= constants[EXACT]:
         before = trips.copy()
         best_order(chart, trips[1:length])
         if not electric:
             return length
         if charged_kwh(chart, before, length) < charged_kwh(chart, trips, length):
             copy_trips(before, length, trips)
+        steps = min(steps, requests**3)
     elif first:
         steps *= FIRST_SEARCH_FACTOR * min(max(1, length - requests), MOST_TRIPS_COUNTED)
     return improve(chart, trips, length, steps, electric, view.rng)

@@ -19,7 +19,7 @@ FEWEST_CUSTOMERS = 30
 RESOLUTION = 10_000
 
 
-def static_plan(scenario: Scenario, iterations: int) -> NDArray[np.int64]:
+def static_plan(scenario: Scenario, iterations: int | None) -> NDArray[np.int64]:
     """Trips of requests, each led by NONE; empty where PyVRP has no part.
 
     PyVRP knows neither batteries nor the cost of payload, so arcs are priced for a half-loaded truck.
@@ -27,6 +27,7 @@ def static_plan(scenario: Scenario, iterations: int) -> NDArray[np.int64]:
     sites = scenario.sites
     customers = np.flatnonzero((sites["kind"] == CUSTOMER) & (sites["probability"] > 0))
     static = scenario.orders is None and (sites["probability"][customers] == 1).all()
+    iterations = max(3000, 30 * len(customers)) if iterations is None else iterations
     if not (static and iterations and FEWEST_CUSTOMERS <= len(customers) <= MOST_REQUESTS):
         return np.zeros(0, np.int64)
     truck = scenario.vehicles[np.argmax(scenario.vehicles["capacity_kg"])]

@@ -71,7 +71,8 @@ def best_order(chart: Chart, order: Any) -> None:
             to_go[visited, last], choices[visited, last] = best, choice
     visited, last = 0, stops
     for step in range(stops):
-        order[step] = last = np.int64(choices[visited, last])
+        order[step] = choices[visited, last]
+        last = order[step]
         visited |= 1 << last
 
 

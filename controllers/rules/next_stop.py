@@ -48,18 +48,18 @@ def at_random(view: Any, constants: Any, memory: Any, commands: Any) -> int:
 
 @uncounted
 def _next_stop(view: Any, by_chance: bool, commands: Any) -> int:
-    chosen, least, pairs = (NONE, NONE), math.inf, 0
+    chosen_truck, chosen_request, least, pairs = NONE, NONE, math.inf, 0
     for place in range(view.clock.idle):
-        truck, request = np.int64(view.idle[place]), np.int64(view.clock.oldest)
+        truck, request = view.idle[place], view.clock.oldest
         for _ in range(min(view.clock.waiting, MOST_REQUESTS)):
             distance = arc(view, view.trucks[truck].site, view.requests[request].origin)[0]
             if (by_chance or distance < least) and _suits(view, truck, request):
                 pairs += 1
                 if not by_chance or below(view.rng, pairs) == 0:
-                    chosen, least = (truck, request), distance
+                    chosen_truck, chosen_request, least = truck, request, distance
             request = view.requests[request].newer
     if pairs:
-        return fetch(view, chosen[0], chosen[1], commands)
+        return fetch(view, chosen_truck, chosen_request, commands)
     for place in range(view.clock.idle):
         truck = view.idle[place]
         too_full = view.clock.waiting and view.trucks[truck].payload_kg > 0

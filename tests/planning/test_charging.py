@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+from fleetsim.controllers.planning.driving import within_risk
 from routing_helpers import on_a_line, route, runs
 from scipy.stats import beta
 
-from fleetsim.controllers.planning.driving import within_risk
 from fleetsim.engine.commands import CHARGE, SERVE
 from fleetsim.engine.simulation import Simulation
 from fleetsim.scenario.load import load_scenario

@@ -83,3 +83,18 @@ def test_replan_beats_nearest_on_the_city_round():
         runs("city-round", "replan", 20)["objective"].mean()
         < 0.85 * runs("city-round", "nearest", 20)["objective"].mean()
     )
+
+
+@pytest.mark.parametrize("controller", QUICK)
+def test_others_take_over_from_a_truck_out_of_service(controller):
+    def breakdown(world):
+        yield world.env.timeout(10)
+        world.withdraw(0)
+        yield world.env.timeout(1000)
+        world.restore(0)
+
+    run = play(
+        load_scenario("city-round"), ControllerSpec(controller, QUICK[controller]), 0, "simpy", [breakdown]
+    )
+    assert np.isfinite(run.requests["delivered"]).all()
+    assert set(run.requests["truck"][run.requests["picked_up"] > 40]) == {1, 2}

@@ -1,9 +1,9 @@
 import numba
 import numpy as np
 import pytest
+from fleetsim.controllers.planning.routing_lookahead import Lookahead
 from routing_helpers import runs
 
-from fleetsim.controllers.planning.routing_lookahead import Lookahead
 from fleetsim.engine.simulation import Simulation
 from fleetsim.scenario.load import load_scenario
 

@@ -2,11 +2,11 @@ from functools import cache
 
 import numpy as np
 import pytest
+from fleetsim.controllers.planning.optimal import optimal_kwh
 from hypothesis import given
 from hypothesis import strategies as st
 from routing_helpers import runs
 
-from fleetsim.controllers.planning.optimal import optimal_kwh
 from fleetsim.errors import InputError
 from fleetsim.scenario.load import load_scenario
 

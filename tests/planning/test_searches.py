@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from routing_helpers import on_a_line, route, runs
-
 from fleetsim.controllers.planning.aco import ant_system
 from fleetsim.controllers.planning.optimal import optimal_kwh
 from fleetsim.controllers.planning.tabu import tabu_search
 from fleetsim.controllers.planning.tours import nearest_neighbour, nominal_cost
+from hypothesis import given
+from hypothesis import strategies as st
+from routing_helpers import on_a_line, route, runs
+
 from fleetsim.errors import InputError
 from fleetsim.scenario.load import load_scenario
 
