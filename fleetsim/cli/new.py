@@ -81,5 +81,5 @@ def _understood(scenario: "Scenario", guessed: list[str]) -> Iterator[str]:
     )
     yield f"Sites: {len(scenario.sites):,}{where}. Travel: {settings.travel.file or 'straight lines'}."
     remark = f" Guessed, so set your own: {', '.join(guessed)}." if guessed else ""
-    yield f"Fleet: {len(scenario.vehicles):,} trucks at {settings.fleet.speed:g} {unit}/h.{remark}"
+    yield f"Trucks: {len(scenario.vehicles):,}, at {settings.fleet.speed:g} {unit}/h.{remark}"
     yield from scenario.notes

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from fleetsim.errors import InputError
 from fleetsim.scenario import limits
 from fleetsim.scenario.numerals import read_numerals
-from fleetsim.scenario.spellings import words
+from fleetsim.scenario.spellings import unit_size, words
 from fleetsim.scenario.table import Mask, Table
 from fleetsim.travel.network import on_sphere
 
 WILD_METRES = 1_000_000  # no point nearer than this to the middle is wild
 WILD_SPREADS = 20
+LARGEST_PLANE = 100_000  # km or mi; a national grid's metres run higher
 _DEGREES = r"[+\-\x{2212}]?\d+(?:[.,]\d+)?"
 _PAIR = rf"(?i)^(?P<wkt>point)?[\s(\[]*(?P<first>{_DEGREES})°?[\s,;/]+(?P<second>{_DEGREES})°?[\s)\]]*$"
 Floats = NDArray[np.float64]
@@ -39,6 +40,7 @@ def read_places(table: Table, prefix: str, pair_role: str) -> Places | None:
             places = Places(np.column_stack(columns), roles is globe, roles)
             if roles is plane and roles[0] not in named and not table.in_memory:
                 _refuse_degrees_on_a_plane(table, places)
+                _refuse_bare_metres(table, places)
             return places
     if pair_role in table and table.column(pair_role).dtype.kind not in "iuf":
         texts = table.text(pair_role)
@@ -131,3 +133,11 @@ def _refuse_degrees_on_a_plane(table: Table, places: Places) -> None:
             f' If so, write columns = {{ {prefix}lon = "{x}", {prefix}lat = "{y}" }} under [{table.section}].'
             f' If they are lengths, write columns = {{ {prefix}x = "{x}" }}.'
         )
+
+
+def _refuse_bare_metres(table: Table, places: Places) -> None:
+    for role, values in zip(places.roles, places.coordinates.T, strict=True):
+        large = np.isfinite(values) & (np.abs(values) > LARGEST_PLANE)
+        if large.mean() > 0.5 and not unit_size(role, table.heading(role)):
+            remedy = "That looks like metres. End both headings with their unit, as in x_m and y_m, or x_km."
+            table.refuse(large, role, remedy)

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 import tomli_w
+from numpy.typing import NDArray
 
 from fleetsim.errors import InputError, suggestion
 from fleetsim.files import write_text
 from fleetsim.scenario import limits, starters
 from fleetsim.scenario.load import load_scenario
 from fleetsim.scenario.model import Scenario
+from fleetsim.scenario.records import ANY_OTHER_CITY
 from fleetsim.scenario.settings import FORMAT
 from fleetsim.travel.physics import METRES
 
@@ -62,27 +64,39 @@ def create_scenario(folder: Path, problem: str, settings: Mapping[str, Any]) -> 
 
 
 def _fitted(head: dict[str, Any], settings: Mapping[str, Any]) -> tuple[Scenario, list[str]]:
-    """The scenario of `settings`, with a speed and a number of trucks that suit its orders."""
+    """The scenario of `settings`, with a speed and a number of trucks that suit its demand."""
     per_km = 1000 / METRES.get(str(settings.get("distance_unit")), 1000)
     fleet = {"fleet.speed": round(TOWN_KPH * per_km), "fleet.trucks": 1}
     guessed = [key for key in fleet if key not in settings and "fleet.file" not in settings]
     scenario = load_scenario(head, {**{key: fleet[key] for key in guessed}, **settings})
-    orders = scenario.orders
-    if orders is None or not guessed:
+    if scenario.problem == "routing" or not guessed:
         return scenario, guessed
-    trips = scenario.network.between(orders["origin"], orders["destination"])
+    trips = _trips(scenario)
     minutes = trips["minutes"]
     if "fleet.speed" in guessed and np.median(trips["distance"]) > LONGEST_TOWN_TRIP_KM * per_km:
         fleet["fleet.speed"] = round(COUNTRY_KPH * per_km)
         minutes = minutes * (1 if scenario.settings.travel.file else TOWN_KPH / COUNTRY_KPH)
-    if scenario.problem == "dispatch":
-        handling = scenario.settings.fleet.loading_minutes + scenario.settings.fleet.unloading_minutes
-        # The trucks that would be loaded at once in a busy spell, if every order left on release.
-        released = orders["released"]
-        ended = np.searchsorted(np.sort(released + minutes + handling), released, "right")
-        others = np.quantile(np.arange(len(orders)) - ended, 0.75)
-        fleet["fleet.trucks"] = min(limits.TRUCKS, math.ceil(FLEET_PER_LOADED_TRUCK * (1 + max(others, 0))))
+    handling = scenario.settings.fleet.loading_minutes + scenario.settings.fleet.unloading_minutes
+    loaded = 1 + _loaded_at_once(scenario, minutes + handling)
+    fleet["fleet.trucks"] = min(limits.TRUCKS, math.ceil(FLEET_PER_LOADED_TRUCK * loaded))
     return load_scenario(scenario, {key: fleet[key] for key in guessed}), guessed
+
+
+def _trips(scenario: Scenario) -> NDArray[np.void]:
+    """The arcs of the log's orders, or of the model's flows with some other origin for an open destination."""
+    loads: Any = scenario.demand.flows if scenario.orders is None and scenario.demand else scenario.orders
+    others = np.roll(loads["origin"], len(loads) // 2)
+    destinations = np.where(loads["destination"] == ANY_OTHER_CITY, others, loads["destination"])
+    return scenario.network.between(loads["origin"], destinations)
+
+
+def _loaded_at_once(scenario: Scenario, minutes: NDArray[np.float64]) -> float:
+    """The trucks that a new load finds loaded in a busy spell, if every load left on release."""
+    if scenario.orders is None:
+        return scenario.demand.hours["loads_per_minute"].max() * minutes.mean() if scenario.demand else 0.0
+    released = scenario.orders["released"]
+    ended = np.searchsorted(np.sort(released + minutes), released, "right")
+    return max(0.0, float(np.quantile(np.arange(len(released)) - ended, 0.75)))
 
 
 def _as_toml(scenario: Scenario, guessed: list[str], folder: Path) -> str:

@@ -117,6 +117,10 @@ def _from_numbers(table: Table, role: str, form: str | None, zone: tzinfo | None
         table.refuse((values == middle) & (np.cumsum(values == middle) == 1), role, remedy)
     if middle < 1e7:
         return minutes
+    if (rounded := table.text(role).str.fullmatch(r"\d[.,]\d{0,5}E\+\d+").to_numpy()).mean() > 0.5:
+        table.refuse(
+            rounded, role, "A spreadsheet has rounded this Unix time. Export it with all its digits."
+        )
     # Since 1973 Unix time has had 9 to 11 digits, and three more for each finer unit.
     per_second = 1000 ** int(np.clip((np.log10(middle) - 8) // 3, 0, 3))
     return Times(_in_range(values / per_second), "dates", zone or UTC)

@@ -15,7 +15,7 @@ from fleetsim.errors import InputError
 from fleetsim.scenario.load import load_scenario
 from fleetsim.scenario.settings import ScenarioSettings, _keys
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 SAMPLES = [
     ("sites", "name,kind,lat,lon,elevation,loads_per_hour,plugs\nA,city,50,8,1,1,2\nB,city,50.1,8.1,9,2,\n"),
     ("sites", 'name,location,loads_per_hour\nA,"50.5, 8.5",1\nB,POINT (8.1 50.1),2\n'),

@@ -61,3 +61,8 @@ def test_the_tutorial_goes_from_an_export_to_a_comparison(fleetsim, tmp_path):
     assert (tmp_path / "results/report.html").exists()
     for (line,) in later:
         assert "95% interval" in fleetsim(f"{line.removeprefix('fleetsim')} --jobs 1")
+
+
+def test_the_guessed_fleet_suits_the_sites_rates(fleetsim, tmp_path):
+    (tmp_path / "sites.csv").write_text("name,x,y,loads_per_hour\nA,0,0,1.5\nB,60,0,1.5\n")
+    assert "Trucks: 10, at 60 km/h" in fleetsim("new --sites sites.csv --set horizon=600")

@@ -88,6 +88,7 @@ def test_numbers_survive_every_locale(hundredths, marks):
         (SITES.replace("hour", "hour,weight (stone)"), "'weight (stone)' resembles weight_kg"),
         (SITES.replace("hour", "hour,plug"), "'plug' resembles plugs"),
         (SITES.split("\n")[0], "no rows below its header"),
+        ("name,easting,northing,loads_per_hour\nA,390000,5820000,1\nB,391000,5821000,1", "like metres"),
         ("name,loads_per_hour\nA,1\n", "no column for coordinates"),
         ("name,x,y,loads_per_hour\nA,1,1,1\n", "with one city"),
         (TOWNS.replace("lat,lon", "lon,lat"), "look swapped"),

@@ -48,6 +48,10 @@ def test_unix_times_in_any_unit(tmp_path, unit):
     assert released(tmp_path, MOMENTS.as_unit(unit).astype("int64")) == pytest.approx(MINUTES)
 
 
+def test_unix_times_that_a_spreadsheet_has_rounded_are_refused(tmp_path):
+    assert "has rounded" in refusal(tmp_path, demand=log_of(["1.71E+09", "1.71185E+12"]))
+
+
 def test_day_or_month_first_is_never_guessed(tmp_path):
     times = ["01/02/2024 08:00", "02/02/2024 08:00"]
     assert 'demand.time_format to "day-first" or "month-first"' in refusal(tmp_path, demand=log_of(times))

@@ -19,7 +19,8 @@ EXTRACT = """<osm version="0.6">
 <node id="4" lat="50.01" lon="8.01"/><node id="5" lat="50" lon="8.03"/>
 <way id="1"><nd ref="1"/><nd ref="2"/><nd ref="3"/><nd ref="5"/>
 <tag k="highway" v="primary"/><tag k="oneway" v="yes"/><tag k="maxspeed" v="30"/></way>
-<way id="2"><nd ref="3"/><nd ref="4"/><nd ref="1"/><tag k="highway" v="residential"/><tag k="oneway" v="yes"/></way>
+<way id="2"><nd ref="3"/><nd ref="4"/><nd ref="1"/>
+<tag k="highway" v="residential"/><tag k="oneway" v="yes"/></way>
 <way id="3"><nd ref="3"/><nd ref="1"/><tag k="highway" v="footway"/></way></osm>"""
 
 
