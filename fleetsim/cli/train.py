@@ -56,7 +56,7 @@ def command(
 def _is_scenarios(assignment: str) -> bool:
     from fleetsim.experiments.specs import scenario_overrides
 
-    return bool(scenario_overrides(parse_settings([assignment])))
+    return bool(scenario_overrides(parse_settings([assignment])).keys() - {"decisions"})
 
 
 def _as_folder(out: Path) -> str:

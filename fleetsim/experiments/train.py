@@ -51,11 +51,9 @@ def train(
     an interrupted training goes on from its last round, and a finished one is returned as it is.
     """
     replication_seeds(seed, 0)  # refuses a bad seed
-    own = {key: value for key, value in (settings or {}).items() if "." not in key}
-    own = {key: value for key, value in own.items() if key not in scenario_overrides(own)}
-    overrides, (spec,) = split_settings(
-        {k: v for k, v in (settings or {}).items() if k not in own}, [controller]
-    )
+    own = {key: value for key, value in (settings or {}).items() if _is_learners(key, value)}
+    rest = {key: value for key, value in (settings or {}).items() if key not in own}
+    overrides, (spec,) = split_settings(rest, [controller])
     whole = load_scenario(scenario, overrides)
     learner = _learner(replace(spec, settings=own | spec.settings), whole, preset)
     plan = {
@@ -68,6 +66,13 @@ def train(
     summary = read_description(folder)
     require_same_plan(summary, plan, folder)
     return Training(folder, summary, read_csv(folder / CURVES))
+
+
+def _is_learners(key: str, value: Any) -> bool:
+    """Whether a key without the learner's name is its own. `decisions` is also a scenario's section."""
+    if key == "decisions":
+        return not isinstance(value, Mapping)
+    return "." not in key and not scenario_overrides({key: value})
 
 
 def _learner(spec: ControllerSpec, scenario: Scenario, preset: str | None) -> Learner:

@@ -74,7 +74,7 @@ class Learner(Settings):
     episodes: int | None = Field(None, ge=0)
     rounds: int = Field(8, ge=1, le=10_000)  # each ends with validation and a checkpoint
     lanes: int = Field(128, ge=1, le=4096)
-    steps: int = Field(32, ge=1, le=4096)  # of each lane between two calls of `learn`
+    steps: int = Field(32, ge=1, le=256)  # of each lane between two calls of `learn`
     validation_runs: int = Field(64, ge=1)
     discount: float = Field(1.0, ge=0, le=1)  # for each decision
     discount_legs: float | None = Field(None, gt=0)  # a cost this many typical legs ahead counts 1/e
