@@ -40,13 +40,22 @@ def station(view: Any, zones: Any, post: Any, site: int, busy: float) -> None:
 
 
 @uncounted
+def station_all(view: Any, zones: Any, posts: Any, time: float) -> None:
+    for number in range(len(posts)):
+        truck = view.trucks[number]
+        busy = 20 * zones.trip if truck.withdrawn else max(0.0, truck.free_at - time)
+        station(view, zones, posts[number], truck.free_site, busy)
+        posts[number].pace = truck.pace
+
+
+@uncounted
 def weigh_ranks(zones: Any, cover: Any, taken: float, crowding: float) -> None:
     """`taken` is the chance that a truck is gone before a load comes; more so amid other demand."""
     for zone in range(MOST_ZONES):
         chance = max(0.02, min(0.85, taken + crowding * (zones.crowd[zone] - 1)))
         weight = zones.share[zone]
         for depth in range(DEPTH):
-            cover.weights[depth, zone] = weight * (1 - chance if depth < DEPTH - 1 else 0.75)
+            cover.weights[depth, zone] = weight * (1 - chance if depth < DEPTH - 1 else 0.45)
             weight *= chance
 
 
@@ -109,6 +118,6 @@ def whole_gap(zones: Any, cover: Any, trucks: int) -> float:
     for zone in range(zones.count):
         sooner = 0.0
         for depth in range(DEPTH):
-            sooner += min(cover.soonest[min(depth, trucks - 1), zone], FAR)
+            sooner += cover.soonest[min(depth, trucks - 1), zone]
             total += cover.weights[depth, zone] * sooner
     return total

@@ -17,13 +17,13 @@ from fleetsim.engine.commands import MOVE
 from fleetsim.engine.kernel import Kernel, put
 from fleetsim.engine.legality import refusal
 from fleetsim.engine.legs import leg_kwh, leg_minutes
-from fleetsim.engine.records import NONE, REPOSITION
+from fleetsim.engine.records import NONE
 from fleetsim.jit import uncounted, uncounted_inline
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.settings import Settings
 
 from .assignment import BARRED, assign, assignment_size, assignment_space, price_pairs, serve_assigned
-from .coverage import COVER, POST, gap, leave_out, rank_trucks, station, weigh_ranks
+from .coverage import COVER, DEPTH, POST, gap, leave_out, rank_trucks, station, station_all, weigh_ranks
 from .limits import charge_or_wait, minutes_to_fetch
 from .zones import MOST_ZONES, ZONES, fill_minutes, update
 
@@ -33,25 +33,27 @@ MOST_MOVERS = 16  # idle trucks weighed for a move at one decision; a larger fle
 class Rebalance(Settings):
     """Optimal assignment, and idle trucks move toward expected demand."""
 
+    # These were tuned together, by CMA-ES; docs/dispatch.md says what each does.
     trip_weight: float = Field(0.4, ge=0)
     age_weight: float = Field(0.01, ge=0)
-    cover_weight: float = Field(0.44, ge=0)
-    patience: float = Field(0.087, ge=0, lt=1)
-    lasting_taken: float = Field(0.48, gt=0, lt=1)
-    lasting_busy: float = Field(0.0, ge=0)
-    lasting_curve: float = Field(0.21, ge=0)
-    prompt_taken: float = Field(0.01, gt=0, lt=1)
-    prompt_busy: float = Field(0.65, ge=0)
-    prompt_weight: float = Field(0.53, ge=0)
-    taken_per_load: float = 0.56
-    crowding: float = 0.29
-    moving_share: float = Field(1.1, ge=0)
-    trip_share: float = Field(1.275, ge=0)
-    least_gain: float = Field(0.003, gt=0)
-    hop_length: float = Field(0.74, ge=0)
-    hop_gain: float = 0.23
-    hop_prompt: float = 3.2
-    energy_worth: float = Field(1.0, gt=0)
+    cover_weight: float = Field(0.48, ge=0)
+    patience: float = Field(0.11, ge=0, lt=1)
+    lasting_taken: float = Field(0.62, gt=0, lt=1)
+    lasting_busy: float = -0.06
+    lasting_curve: float = Field(0.23, ge=0)
+    lasting_crowding: float = 0.38
+    prompt_taken: float = Field(0.15, gt=0, lt=1)
+    prompt_busy: float = 0.46
+    prompt_curve: float = Field(0.18, ge=0)
+    prompt_crowding: float = 0.08
+    prompt_weight: float = Field(0.82, ge=0)
+    taken_per_load: float = 0.55
+    haste: float = Field(0.5, ge=0)
+    least_gain: float = Field(0.02, gt=0)
+    hop_length: float = Field(0.69, ge=0)
+    hop_gain: float = 0.21
+    hop_prompt: float = 2.1
+    energy_worth: float = Field(8.0, gt=0)
     jitter: float = Field(0, ge=0)
 
     def kernel(self, scenario: Scenario) -> Kernel:
@@ -96,7 +98,7 @@ def answer(view: Any, constants: Any, memory: Any, commands: Any) -> int:
     board, zones = boards[0], boards[0].zones
     covering = zones.busy > 0 and not view.clock.closed
     if covering:
-        station_all(view, weights, zones, posts, view.clock.now)
+        station_all(view, zones, posts, view.clock.now)
     if view.clock.waiting:
         loads = price_pairs(view, candidates, slots, weights.trip_weight, weights.age_weight)
         if covering:
@@ -119,20 +121,13 @@ def answer(view: Any, constants: Any, memory: Any, commands: Any) -> int:
 
 @uncounted
 def _set_covers(weights: Any, board: Any, busy_share: float) -> None:
+    zones, lasting, prompt = board.zones, board.lasting, board.prompt
     busier = weights.taken_per_load * (min(1.0, busy_share) - 0.4)
-    weigh_ranks(board.zones, board.lasting, weights.lasting_taken + busier, weights.crowding)
-    weigh_ranks(board.zones, board.prompt, weights.prompt_taken + busier, weights.crowding)
-    board.lasting.linear, board.lasting.curve = weights.lasting_busy, weights.lasting_curve / board.zones.trip
-    board.prompt.linear = weights.prompt_busy
-
-
-@uncounted
-def station_all(view: Any, weights: Any, zones: Any, posts: Any, time: float) -> None:
-    for number in range(len(posts)):
-        truck = view.trucks[number]
-        busy = max(0.0, truck.free_at - time) * (weights.moving_share if truck.phase == REPOSITION else 1.0)
-        station(view, zones, posts[number], truck.free_site, 100 * zones.trip if truck.withdrawn else busy)
-        posts[number].pace = truck.pace
+    weigh_ranks(zones, lasting, weights.lasting_taken + busier, weights.lasting_crowding)
+    weigh_ranks(zones, prompt, weights.prompt_taken + busier, weights.prompt_crowding)
+    haste = min(1.0, busy_share / 0.35) ** weights.haste  # in a quiet hour, time on the road matters less
+    lasting.linear, lasting.curve = haste * weights.lasting_busy, haste * weights.lasting_curve / zones.trip
+    prompt.linear, prompt.curve = haste * weights.prompt_busy, haste * weights.prompt_curve / zones.trip
 
 
 @uncounted_inline
@@ -169,7 +164,7 @@ def _add_uncovering(
         gone = gap(
             zones,
             cover,
-            weights.trip_share * _minutes_to_deliver(view, number, load),
+            _minutes_to_deliver(view, number, load),
             post.pace,
             board.minutes,
         )
@@ -187,7 +182,7 @@ def _move(view: Any, weights: Any, board: Any, posts: Any, commands: Any) -> int
     rank_trucks(zones, board.lasting, posts)
     rank_trucks(zones, board.prompt, posts)
     first = view.clock.released * MOST_MOVERS + view.clock.delivered if idle > MOST_MOVERS else 0
-    best, mover, hop = weights.least_gain * zones.trip / zones.busy, NONE, NONE
+    best, mover, hop = weights.least_gain * zones.trip / len(posts), NONE, NONE
     for turn in range(min(idle, MOST_MOVERS)):
         number = view.idle[(first + turn) % idle if first else turn]
         post = posts[number]
@@ -202,10 +197,8 @@ def _move(view: Any, weights: Any, board: Any, posts: Any, commands: Any) -> int
 
 
 @uncounted_inline
-def _gap_from(weights: Any, zones: Any, cover: Any, post: Any, zone: int) -> float:
-    return gap(
-        zones, cover, weights.moving_share * post.pace * post.minutes[zone], post.pace, zones.between[zone]
-    )
+def _gap_from(zones: Any, cover: Any, post: Any, zone: int) -> float:
+    return gap(zones, cover, post.pace * post.minutes[zone], post.pace, zones.between[zone])
 
 
 @uncounted
@@ -216,10 +209,12 @@ def _best_goal(
     lasting = gap(zones, board.lasting, 0.0, post.pace, post.minutes)
     prompt = gap(zones, board.prompt, 0.0, post.pace, post.minutes)
     for zone in range(zones.count):
-        gain = lasting - _gap_from(weights, zones, board.lasting, post, zone)
+        if not 0 < post.minutes[zone] * post.pace < 2.5 * board.prompt.others[DEPTH - 1, zone]:
+            continue  # enough trucks are far nearer to it
+        gain = lasting - _gap_from(zones, board.lasting, post, zone)
         gain += _jitter(view, weights, 0.3 * zones.trip / zones.busy)
-        if gain > 0.5 * to_beat and post.minutes[zone] > 0:  # the prompt cover seldom adds much
-            gain += weights.prompt_weight * (prompt - _gap_from(weights, zones, board.prompt, post, zone))
+        if gain > 0.5 * to_beat:  # the prompt cover seldom adds much
+            gain += weights.prompt_weight * (prompt - _gap_from(zones, board.prompt, post, zone))
             if view.rules.energy_weight:
                 kwh = leg_kwh(view, number, post.site, zones.site[zone], 0.0)
                 gain -= view.rules.energy_weight * kwh / (weights.energy_worth * zones.busy)
@@ -236,8 +231,8 @@ def _first_hop(view: Any, weights: Any, board: Any, post: Any, number: int, goal
     for zone in range(zones.count):
         first, onward = post.minutes[zone], zones.between[zone, goal]
         if first > 0 and onward < direct and first + onward < 2 * direct:
-            prompt = _gap_from(weights, zones, board.prompt, post, zone)
-            both = _gap_from(weights, zones, board.lasting, post, zone) + weights.prompt_weight * prompt
+            prompt = _gap_from(zones, board.prompt, post, zone)
+            both = _gap_from(zones, board.lasting, post, zone) + weights.prompt_weight * prompt
             cost = (1 + weights.hop_length) * first + onward + _jitter(view, weights, 0.5 * zones.trip)
             cost += weights.hop_gain * direct * both / gain + weights.hop_prompt * zones.busy * prompt
             if view.rules.energy_weight:
