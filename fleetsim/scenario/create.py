@@ -83,7 +83,7 @@ def _fitted(head: dict[str, Any], settings: Mapping[str, Any]) -> tuple[Scenario
 
 
 def _trips(scenario: Scenario) -> NDArray[np.void]:
-    """The arcs of the log's orders, or of the model's flows with some other origin for an open destination."""
+    """The arcs of the log's orders, or of the model's flows, where another origin fills an open end."""
     loads: Any = scenario.demand.flows if scenario.orders is None and scenario.demand else scenario.orders
     others = np.roll(loads["origin"], len(loads) // 2)
     destinations = np.where(loads["destination"] == ANY_OTHER_CITY, others, loads["destination"])
