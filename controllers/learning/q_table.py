@@ -35,7 +35,7 @@ class QTable(TableLearner):
                 return _PAPER
             # One truck's effect on a feature shrinks as the fleet grows, and so must the bins.
             bins = min(max(round(zones_of(scenario.without_future).busy_trucks), 4), 1000)
-            return {"decisions": 1_000_000, "lanes": 256, "discount_legs": 3.0, "bins": bins}
+            return {"decisions": 500_000, "lanes": 256, "discount_legs": 3.0, "bins": bins}
         if paper:
             return _PAPER | route_states(scenario) | {"discount": 1.0, "validation_runs": 512}
         one_tour = not refuse_fleets(scenario) and scenario.orders is None
@@ -48,7 +48,7 @@ class QTable(TableLearner):
         return {"decisions": 300_000, "validation_runs": 256, "epsilon_end": 0.1}
 
     def agent(self, encoding: Encoding, seed: int) -> TableAgent:
-        if encoding.kind == "options":
+        if encoding.shape.features:
             bins = feature_bins(encoding, self.bins)
         else:
             bins = state_bins(encoding, self.bins, self.battery_bin_kwh, visited=True)

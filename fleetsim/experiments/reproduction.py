@@ -1,0 +1,111 @@
+"""What `reproduce` returns: its rows as a frame, as text and as files."""
+
+from collections.abc import Callable, Mapping
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fleetsim.experiments.folder import SUMMARY
+from fleetsim.experiments.published import PAPERS
+from fleetsim.experiments.results import REPORT, flat_frame
+from fleetsim.files import plain, write_csv, write_json, write_text
+from fleetsim.report.tables import Table
+from fleetsim.report.wording import counted, interval_text, number
+
+Cells = Mapping[str, Callable[[Any], str]]  # a column's heading, and its text for an entry
+_PRESETS = {"paper": "Paper preset", "default": "Default"}
+_STYLE = "body{font-family:sans-serif;margin:2em}table{border-collapse:collapse}td,th{padding:.2em .8em;text-align:right}"
+
+
+class Reproduction:
+    def __init__(self, summary: dict[str, Any]) -> None:
+        self.summary = plain(summary)
+
+    @property
+    def entries(self) -> list[dict[str, Any]]:
+        """What `--json` prints: one for each row of each table."""
+        return self.summary["results"]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The entries as rows. A figure `x` has the columns `x`, `x_low` and `x_high`."""
+        return flat_frame(self.entries)
+
+    @property
+    def notes(self) -> list[str]:
+        summary = self.summary
+        return [
+            f"Budget {summary['budget']:g} of each full training, {counted(summary['training_seeds'], 'training seed')}, "
+            f"{summary['replications']:,} unseen runs, seed {summary['seed']}. Intervals are 95%.",
+            PAPERS[summary["paper"]].caveat,
+        ]
+
+    def text_tables(self) -> list[Table]:
+        labels, figures = _thesis_cells() if self.summary["paper"] == "thesis" else _meuth_cells()
+        cells, titles = {**labels, **figures}, PAPERS[self.summary["paper"]].titles
+        return [
+            Table(
+                titles[table],
+                list(cells),
+                [
+                    [cell(entry) for cell in cells.values()]
+                    for entry in self.entries
+                    if entry["table"] == table
+                ],
+                len(labels),
+            )
+            for table in self.summary["tables"]
+        ]
+
+    def report(self, path: str | Path = REPORT) -> Path:
+        head = (
+            f'<!doctype html><meta charset="utf-8"><title>fleetsim reproduce</title><style>{_STYLE}</style>'
+        )
+        write_text(Path(path), head + self._repr_html_())
+        return Path(path)
+
+    def write(self, folder: Path) -> None:
+        write_csv(folder / "table.csv", self.table)
+        self.report(folder / REPORT)
+        write_json(folder / SUMMARY, self.summary)
+
+    def __repr__(self) -> str:
+        return "\n\n".join([*(table.as_text() for table in self.text_tables()), *self.notes])
+
+    def _repr_html_(self) -> str:
+        parts = []
+        for table in self.text_tables():
+            frame = pd.DataFrame(table.rows, columns=[name.replace("\n", " ") for name in table.header])
+            parts += [f"<h2>{escape(table.title)}</h2>", frame.to_html(index=False, border=0)]
+        return "\n".join([*parts, *(f"<p>{escape(note)}</p>" for note in self.notes)])
+
+
+def _interval(key: str, signed: bool = False) -> Callable[[Any], str]:
+    return lambda entry: interval_text(entry[key], signed) if key in entry else "–"
+
+
+def _seconds(preset: str) -> Callable[[Any], str]:
+    return lambda entry: number(entry.get(f"{preset}_train_seconds"), 2)
+
+
+def _meuth_cells() -> tuple[Cells, Cells]:
+    figures: dict[str, Callable[[Any], str]] = {"Published\nmin": lambda entry: number(entry["published"], 4)}
+    figures |= {f"{title}\nmin": _interval(preset) for preset, title in _PRESETS.items()}
+    figures |= {f"{title}\nkWh": _interval(f"{preset}_energy_kwh") for preset, title in _PRESETS.items()}
+    figures |= {f"{title}\ntraining s": _seconds(preset) for preset, title in _PRESETS.items()}
+    return {"Controller": lambda entry: entry["controller"]}, figures
+
+
+def _thesis_cells() -> tuple[Cells, Cells]:
+    labels: Cells = {
+        "Learner": lambda entry: entry["controller"],
+        "Case\nours (theirs)": lambda entry: f"{entry['scenario']} ({entry['published_case']})",
+        "Actions": lambda entry: entry["actions"],
+    }
+    figures: dict[str, Callable[[Any], str]] = {"Published\n%": lambda entry: f"{entry['published']:+.2f}"}
+    figures |= {f"{title}\n%": _interval(preset, signed=True) for preset, title in _PRESETS.items()}
+    figures["Published\ntraining h"] = lambda entry: f"{entry['published_train_hours']:.1f}"
+    figures |= {f"{title}\ntraining s": _seconds(preset) for preset, title in _PRESETS.items()}
+    return labels, figures
