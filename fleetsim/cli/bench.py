@@ -1,6 +1,5 @@
 """`fleetsim bench`"""
 
-from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -28,7 +27,7 @@ def command(
     training_seeds: options.TrainingSeeds = 1,
     preset: options.Preset = None,
     engine: options.Engine = None,
-    process: options.Processes = None,
+    processes: options.Processes = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
     out: options.Out = None,
@@ -37,27 +36,4 @@ def command(
     json: options.Json = False,
 ) -> None:
     """Compare controllers on the same replications."""
-    conduct = partial(
-        fleetsim.bench,
-        scenarios,
-        ",".join(controllers or ()),
-        replications=replications,
-        settings=options.parse_settings(set_),
-        seed=seed,
-        objective=objective,
-        warmup=warmup,
-        precision=precision,
-        max_replications=max_replications,
-        gap=gap,
-        training_seeds=training_seeds,
-        preset=preset,
-        engine=engine,
-        processes=process or (),
-        jobs=jobs,
-        cluster=cluster,
-        out=out,
-        overwrite=overwrite,
-        resume=resume,
-        progress=True,
-    )
-    show_study(conduct, out, json)
+    show_study(fleetsim.bench, **locals())

@@ -1,6 +1,7 @@
 """The `fleetsim` command. A command's file imports what is slow only when the command runs."""
 
 import atexit
+import errno
 import gc
 import sys
 from collections.abc import Sequence
@@ -54,4 +55,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         app(arguments, prog_name="fleetsim")
     except InputError as error:
         say(f"Error: {error}", "red", stderr=True)
+        sys.exit(2)
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        say(f"Error: {error}. Free some space, and give the command again.", "red", stderr=True)
         sys.exit(2)

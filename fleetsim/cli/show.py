@@ -8,6 +8,7 @@ from typing import Any
 
 import typer
 
+from fleetsim.cli.options import parse_settings
 from fleetsim.cli.terminal import json_output, say, show_table
 from fleetsim.report import tables, wording
 
@@ -57,14 +58,29 @@ def show(summary: wording.Summary, out: Path | None) -> None:
         say(f"Wrote {out}. Open {out / 'report.html'} in a browser.")
 
 
-def show_study(conduct: Callable[[], Any], out: Path | None, as_json: bool) -> None:
-    """The exit status is 1 if a piece failed, or 2 if it failed on bad input such as an illegal command."""
+def show_study(
+    conduct: Callable[..., Any],
+    controllers: list[str] | None,
+    set_: list[str] | None,
+    json: bool,
+    **given: Any,
+) -> None:
+    """Call `bench` or `sweep` with a command's options, most of which are its arguments as they stand.
+
+    The exit status is 1 if a piece failed, or 2 if it failed on bad input such as an illegal command.
+    """
     from fleetsim.experiments.study import LostReplications
 
-    with json_output(as_json) as emit, compiling_notice(), warnings.catch_warnings():
+    given |= {"settings": parse_settings(set_), "processes": given["processes"] or ()}
+    with json_output(json) as emit, compiling_notice(), warnings.catch_warnings():
         warnings.simplefilter("ignore", LostReplications)
-        study = conduct()
-        show(study.summary, out)
+        try:
+            study = conduct(controllers=",".join(controllers or ()), progress=True, **given)
+        except KeyboardInterrupt:
+            if given["out"]:
+                say("Stopped. Give the same command again to resume.", stderr=True)
+            raise
+        show(study.summary, given["out"])
         emit(study.entries)
     for failure in study.failures[:1]:
         say(f"{failure['traceback']}Error: {wording.failure_text(failure)}", "red", stderr=True)

@@ -1,7 +1,6 @@
 """`fleetsim sweep`"""
 
 import re
-from functools import partial
 from typing import Annotated, Any
 
 from typer import Option
@@ -36,7 +35,7 @@ def command(
     training_seeds: options.TrainingSeeds = 1,
     preset: options.Preset = None,
     engine: options.Engine = None,
-    process: options.Processes = None,
+    processes: options.Processes = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
     out: options.Out = None,
@@ -45,31 +44,8 @@ def command(
     json: options.Json = False,
 ) -> None:
     """Compare controllers over a grid of settings, or find the smallest fleet for a target."""
-    conduct = partial(
-        fleetsim.sweep,
-        scenario,
-        parse_vary(vary),
-        ",".join(controllers or ()),
-        target=dict(map(_parse_target, target)) if target else None,
-        replications=replications,
-        settings=options.parse_settings(set_),
-        seed=seed,
-        objective=objective,
-        warmup=warmup,
-        precision=precision,
-        max_replications=max_replications,
-        training_seeds=training_seeds,
-        preset=preset,
-        engine=engine,
-        processes=process or (),
-        jobs=jobs,
-        cluster=cluster,
-        out=out,
-        overwrite=overwrite,
-        resume=resume,
-        progress=True,
-    )
-    show_study(conduct, out, json)
+    given = locals() | {"vary": parse_vary(vary), "target": dict(map(_parse_target, target or ())) or None}
+    show_study(fleetsim.sweep, **given)
 
 
 def parse_vary(assignments: list[str]) -> dict[str, list[Any]]:

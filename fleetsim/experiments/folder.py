@@ -19,6 +19,7 @@ _FILES = (
     *(SUMMARY, MODEL, "report.html", "excerpts.json", "requests.csv", "legs.csv", "charges.csv"),
     *("rejected.csv", "table.csv", "replications.csv", "curves.csv", "weights.npz", "checkpoint.npz", STUDY),
 )
+_SURELY_OURS = {SUMMARY, STUDY, MODEL, "excerpts.json", "curves.csv", "checkpoint.npz"}
 _STUDY_FOLDERS = ("pieces", "models")
 
 
@@ -27,7 +28,10 @@ def check_folder(out: str | Path, overwrite: bool = False) -> Path:
     folder = Path(out)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"--out {folder} is a file. Name a folder.")
-    found = [name for name in (*_FILES, *_STUDY_FOLDERS) if (folder / name).exists()]
+    found = [name for name in _FILES if (folder / name).exists()]
+    if found and not set(found) & _SURELY_OURS:
+        # An order log may well be called requests.csv.
+        raise _foreign(folder, found[0])
     if found and not overwrite:
         raise InputError(
             f"--out {folder} holds other results ({found[0]}). Name another folder, or add --overwrite."
@@ -41,8 +45,8 @@ def claim_folder(out: str | Path, overwrite: bool = False) -> Path:
     owned = _STUDY_FOLDERS if (folder / STUDY).exists() else ()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name in _FILES:
-            (folder / name).unlink(missing_ok=True)
+        for path in [*(folder / name for name in _FILES), *folder.glob(".partial-*")]:
+            path.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write to --out {folder}: {error.strerror}. Name another folder.") from error
     for name in owned:
@@ -66,10 +70,17 @@ def study_folder(out: str | Path, identity: str, overwrite: bool, resume: bool) 
     if kept:
         (folder / SUMMARY).unlink(missing_ok=True)
     else:
+        for name in () if (folder / STUDY).exists() else _STUDY_FOLDERS:
+            if (folder / name).exists():
+                raise _foreign(folder, name)
         claim_folder(folder, overwrite)
     write_json(folder / STUDY, {"format": FORMAT, "study": identity})
     (folder / "pieces").mkdir(exist_ok=True)
     return folder
+
+
+def _foreign(folder: Path, name: str) -> InputError:
+    return InputError(f"--out {folder} holds {name}, which fleetsim did not write. Name another folder.")
 
 
 def heading(kind: str) -> dict[str, Any]:

@@ -65,9 +65,9 @@ class Results:
 
     def write(self, folder: Path) -> None:
         """Fill a folder that `claim_folder` has made ready."""
+        write_text(folder / _EXCERPTS, json_text(self._excerpts, indent=None))
         for name, frames in self._frames.items():
             write_csv(folder / f"{name}.csv", frames())
-        write_text(folder / _EXCERPTS, json_text(self._excerpts, indent=None))
         self.report(folder / REPORT)
         write_json(folder / SUMMARY, self.summary)
 

@@ -1,6 +1,7 @@
 """Where tasks are done: in this process, on the machine's other cores, or on a Dask cluster."""
 
 import os
+import signal
 import tempfile
 import threading
 import time
@@ -108,6 +109,7 @@ def _cores() -> int:
 def _start_worker(parent: int) -> None:
     """Make a worker end when its study is killed, and keep what controllers print out of `--json`."""
     os.dup2(2, 1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the study stops its workers itself
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -152,10 +152,10 @@ def _run_answer(summary: Summary) -> str:
 
 
 def _training_answer(summary: Summary) -> str:
-    name, unit = OBJECTIVES["energy_kwh" if summary["problem"] == "routing" else "service_minutes"]
+    unit = "kWh" if summary["problem"] == "routing" else "minutes"
     return (
-        f"{summary['controller']} trained on {summary['scenario']} for {number(summary['train_seconds'], 2)} "
-        f"seconds. On the validation runs its {name} is {number(summary['objective'])} {unit}."
+        f"In {number(summary['train_seconds'], 2)} seconds on {summary['scenario']}, {summary['controller']} went "
+        f"from {number(summary['untrained_objective'])} to {number(summary['objective'])} {unit} on its validation runs."
     )
 
 

@@ -1,3 +1,4 @@
+import errno
 import json
 import subprocess
 import sys
@@ -73,6 +74,24 @@ def test_other_results_are_replaced_only_when_asked_and_other_files_never(cli):
     assert cli(f"run meuth {SHORT} --out out --overwrite").status == 0
     left = {path.name for path in Path("out").iterdir()}
     assert left == {"summary.json", "requests.csv", "legs.csv", "excerpts.json", "report.html", "notes.txt"}
+
+
+@pytest.mark.parametrize("name", ["requests.csv", "models/mine.txt"])
+def test_a_users_file_with_one_of_our_names_is_never_replaced(cli, name):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text("mine")
+    assert "did not write" in cli(f"bench meuth {SHORT} -c nearest -n 2 --out . --overwrite").err
+    assert Path(name).read_text() == "mine"
+
+
+def test_a_disk_that_fills_leaves_no_summary(cli, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("pyarrow.csv.write_csv", full)
+    outcome = cli(f"run meuth {SHORT} --out out")
+    assert outcome.status == 2 and "requests.csv: No space left" in outcome.err
+    assert "no summary.json" in cli("report out").err
 
 
 @pytest.mark.parametrize(
