@@ -44,7 +44,10 @@ def command(
     json: options.Json = False,
 ) -> None:
     """Compare controllers over a grid of settings, or find the smallest fleet for a target."""
-    given = locals() | {"vary": parse_vary(vary), "target": dict(map(_parse_target, target or ())) or None}
+    given: Any = locals() | {
+        "vary": parse_vary(vary),
+        "target": dict(map(_parse_target, target or ())) or None,
+    }
     show_study(fleetsim.sweep, **given)
 
 

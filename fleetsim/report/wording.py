@@ -153,9 +153,10 @@ def _run_answer(summary: Summary) -> str:
 
 def _training_answer(summary: Summary) -> str:
     unit = "kWh" if summary["problem"] == "routing" else "minutes"
+    before, after = number(summary["untrained_objective"]), number(summary["objective"])
     return (
-        f"In {number(summary['train_seconds'], 2)} seconds on {summary['scenario']}, {summary['controller']} went "
-        f"from {number(summary['untrained_objective'])} to {number(summary['objective'])} {unit} on its validation runs."
+        f"In {number(summary['train_seconds'], 2)} seconds on {summary['scenario']}, {summary['controller']} "
+        f"went from {before} to {after} {unit} on its validation runs."
     )
 
 
