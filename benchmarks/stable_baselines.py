@@ -10,10 +10,10 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+from fleetsim.controllers.learning.ddqn import Ddqn
 from timing import best_rate, print_table
 
 import fleetsim
-from fleetsim.controllers.learning.ddqn import Ddqn
 from fleetsim.training.practice import Practice
 
 NETWORKS = {

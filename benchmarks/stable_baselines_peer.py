@@ -1,4 +1,4 @@
-"""Prints the updates a second of Stable-Baselines3's DQN. Run by stable_baselines.py, in the peer's interpreter.
+"""Prints the updates a second of Stable-Baselines3's DQN, for stable_baselines.py.
 
 Its environment does no work, and it acts on as many environments at once as `ddqn` has lanes.
 """

@@ -35,7 +35,7 @@ class QTable(TableLearner):
                 return _PAPER
             # One truck's effect on a feature shrinks as the fleet grows, and so must the bins.
             bins = min(max(round(zones_of(scenario.without_future).busy_trucks), 4), 1000)
-            return {"decisions": 500_000, "lanes": 256, "discount_legs": 3.0, "bins": bins}
+            return {"decisions": 500_000, "rounds": 5, "lanes": 256, "discount_legs": 3.0, "bins": bins}
         if paper:
             return _PAPER | route_states(scenario) | {"discount": 1.0, "validation_runs": 512}
         one_tour = not refuse_fleets(scenario) and scenario.orders is None
@@ -45,7 +45,7 @@ class QTable(TableLearner):
                 "rate_decay": 0.5 if scenario.electric else 0.7,
                 "epsilon_share": 0.8, "epsilon_end": 0.1, "validation_runs": 2000,
             }  # fmt: skip
-        return {"decisions": 300_000, "validation_runs": 256, "epsilon_end": 0.1}
+        return {"decisions": 100_000, "rounds": 5, "validation_runs": 256, "epsilon_end": 0.1}
 
     def agent(self, encoding: Encoding, seed: int) -> TableAgent:
         if encoding.shape.features:

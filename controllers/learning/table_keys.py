@@ -41,7 +41,7 @@ def state_bins(encoding: Encoding, bins: int, kwh: float | None, visited: bool) 
 
 
 def feature_bins(encoding: Encoding, bins: int) -> Bins:
-    """For the `options` encoding. An option's features describe the moment after it, so no state is needed."""
+    """For the `options` encoding. Features describe the moment after an option, so no state is needed."""
     if isinstance(encoding.menu, dispatch.DispatchMenu):
         # The loads' waits, and how soon trucks could reach a load that appears a little later.
         axes = [{dispatch.PLANNED: 30.0}, {RANKS + rank: 60 / 2**rank for rank in range(RANKS)}]

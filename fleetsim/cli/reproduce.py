@@ -28,6 +28,7 @@ def command(
     seed: options.Seed = 0,
     out: options.Out = None,
     overwrite: options.Overwrite = False,
+    resume: options.Resume = False,
     json: options.Json = False,
 ) -> None:
     """Show a study's published figures beside those of its paper preset and of the default."""
@@ -35,7 +36,7 @@ def command(
         try:
             found = fleetsim.reproduce(
                 paper, budget=budget, tables=",".join(tables) if tables else None, replications=replications,
-                training_seeds=training_seeds, seed=seed, out=out, overwrite=overwrite,
+                training_seeds=training_seeds, seed=seed, out=out, overwrite=overwrite, resume=resume,
                 progress=lambda line: say(line, "dim", stderr=True),
             )  # fmt: skip
         except KeyboardInterrupt:

@@ -2,7 +2,8 @@
 
 import math
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,11 @@ from fleetsim.engine.play import replicate
 from fleetsim.errors import InputError, suggestion
 from fleetsim.experiments.conditions import check_count
 from fleetsim.experiments.fingerprint import fingerprint
-from fleetsim.experiments.folder import MODEL, heading, read_json, study_folder
+from fleetsim.experiments.folder import heading, study_folder
 from fleetsim.experiments.intervals import mean_interval, percent_interval
-from fleetsim.experiments.learners import School
 from fleetsim.experiments.published import PAPERS, Published
 from fleetsim.experiments.reproduction import Reproduction
+from fleetsim.experiments.train import Training, train
 from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.load import load_scenario
 from fleetsim.scenario.model import Scenario
@@ -35,6 +36,7 @@ def reproduce(
     seed: int = 0,
     out: str | Path | None = None,
     overwrite: bool = False,
+    resume: bool = False,
     progress: Callable[[str], None] | None = None,
 ) -> Reproduction:
     """Train and measure the learners of `meuth` or `thesis`.
@@ -53,12 +55,9 @@ def reproduce(
         "replications": len(seeds), "training_seeds": training_seeds, "seed": seed,
     }  # fmt: skip
     with tempfile.TemporaryDirectory(prefix="fleetsim-") as scratch:
-        folder = Path(scratch) if out is None else study_folder(out, fingerprint(design), overwrite, False)
-        schools = {
-            preset: School(folder / "models", seed, training_seeds, preset, progress is not None)
-            for preset in ("paper", "default")
-        }
-        trials, entries = _Trials(schools, budget, seeds), []
+        folder = Path(scratch) if out is None else study_folder(out, fingerprint(design), overwrite, resume)
+        model_seeds = [(seed + offset) % 2**32 for offset in range(training_seeds)]
+        trials, entries = _Trials(folder / "models", budget, model_seeds, seeds, progress is not None), []
         for number, row in enumerate(rows, 1):
             if progress:
                 actions = f", actions from {row.actions}" if row.actions else ""
@@ -83,12 +82,16 @@ def _chosen_rows(paper: str, tables: Sequence[str] | str | None) -> list[Publish
     return [row for row in PAPERS[paper].rows if not wanted or row.table in wanted]
 
 
+@dataclass
 class _Trials:
     """Trains and plays each controller once, however many rows show it."""
 
-    def __init__(self, schools: Mapping[str, School], budget: float, seeds: Any) -> None:
-        self._schools, self._budget, self._seeds = schools, budget, seeds
-        self._played: dict[tuple[str, str], Any] = {}
+    models: Path
+    budget: float
+    model_seeds: list[int]
+    seeds: Any  # of the runs that are measured
+    progress: bool
+    played: dict[tuple[str, str], Any] = field(default_factory=dict)
 
     def entry(self, row: Published) -> dict[str, Any]:
         scenario = load_scenario(row.scenario)
@@ -98,34 +101,41 @@ class _Trials:
             "figure": "difference_percent" if row.baseline else "service_minutes",
             "published": row.figure, "published_case": row.case, "published_train_hours": row.hours,
         }  # fmt: skip
-        for preset in self._schools:
+        for preset in ("paper", "default"):
             if preset == "default" or row.figure is not None:
                 entry |= self._measure(scenario, row, preset)
         return entry
 
     def _measure(self, scenario: Scenario, row: Published, preset: str) -> dict[str, Any]:
-        specs, seconds = [ControllerSpec(row.controller)], math.nan
-        if specs[0].needs_training(scenario):
-            settings = budgeted(scenario, row, preset == "paper", self._budget)
-            specs = self._schools[preset].models(scenario, ControllerSpec(row.controller, settings))
-            seconds = float(np.mean([read_json(Path(s.reference) / MODEL)["train_seconds"] for s in specs]))
-        runs = self._runs(scenario, specs)
+        players, seconds = [row.controller], math.nan
+        if ControllerSpec(row.controller).needs_training(scenario):
+            trainings = [self._train(scenario, row, preset, seed) for seed in self.model_seeds]
+            players = [str(training.folder) for training in trainings]
+            seconds = float(np.mean([training.summary["cpu_seconds"] for training in trainings]))
+        runs = self._runs(scenario, players)
         if row.baseline:
-            baseline = self._runs(scenario, [ControllerSpec(row.baseline)])
-            figure = percent_interval(runs["energy_kwh"], baseline["energy_kwh"])
+            figure = percent_interval(runs["energy_kwh"], self._runs(scenario, [row.baseline])["energy_kwh"])
         else:
             figure = mean_interval(runs["service_minutes"])
         return {
             preset: figure._asdict(),
             f"{preset}_energy_kwh": mean_interval(runs["energy_kwh"])._asdict(),
-            f"{preset}_train_seconds": seconds,
+            f"{preset}_train_cpu_seconds": seconds,
         }
 
-    def _runs(self, scenario: Scenario, specs: Sequence[ControllerSpec]) -> Any:
-        for spec in specs:
-            if (scenario.name, spec.reference) not in self._played:
-                self._played[scenario.name, spec.reference] = replicate(scenario, spec, self._seeds)
-        return np.stack([self._played[scenario.name, spec.reference] for spec in specs])
+    def _train(self, scenario: Scenario, row: Published, preset: str, seed: int) -> Training:
+        settings = budgeted(scenario, row, preset == "paper", self.budget)
+        name = f"{row.scenario}-{row.controller}-{preset}-{fingerprint(settings)[:8]}-seed{seed}"
+        return train(
+            scenario, ControllerSpec(row.controller, settings), out=self.models / name, preset=preset,
+            seed=seed, resume=True, overwrite=True, progress=self.progress,
+        )  # fmt: skip
+
+    def _runs(self, scenario: Scenario, players: Sequence[str]) -> Any:
+        for player in players:
+            if (scenario.name, player) not in self.played:
+                self.played[scenario.name, player] = replicate(scenario, ControllerSpec(player), self.seeds)
+        return np.stack([self.played[scenario.name, player] for player in players])
 
 
 def budgeted(scenario: Scenario, row: Published, paper: bool, budget: float) -> dict[str, Any]:

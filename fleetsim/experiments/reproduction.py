@@ -11,12 +11,12 @@ from fleetsim.experiments.folder import SUMMARY
 from fleetsim.experiments.published import PAPERS
 from fleetsim.experiments.results import REPORT, flat_frame
 from fleetsim.files import plain, write_csv, write_json, write_text
-from fleetsim.report.tables import Table
-from fleetsim.report.wording import counted, interval_text, number
+from fleetsim.report.tables import Table, interval_text
+from fleetsim.report.wording import counted, number
 
 Cells = Mapping[str, Callable[[Any], str]]  # a column's heading, and its text for an entry
 _PRESETS = {"paper": "Paper preset", "default": "Default"}
-_STYLE = "body{font-family:sans-serif;margin:2em}table{border-collapse:collapse}td,th{padding:.2em .8em;text-align:right}"
+_STYLE = "body{font-family:sans-serif;margin:2em}td,th{padding:.2em .8em;text-align:right}"
 
 
 class Reproduction:
@@ -35,10 +35,10 @@ class Reproduction:
 
     @property
     def notes(self) -> list[str]:
-        summary = self.summary
+        summary, seeds = self.summary, counted(self.summary["training_seeds"], "training seed")
         return [
-            f"Budget {summary['budget']:g} of each full training, {counted(summary['training_seeds'], 'training seed')}, "
-            f"{summary['replications']:,} unseen runs, seed {summary['seed']}. Intervals are 95%.",
+            f"Budget {summary['budget']:g} of each full training, {seeds}, {summary['replications']:,} unseen "
+            f"runs, seed {summary['seed']}. Intervals are 95%. Times are those of one training.",
             PAPERS[summary["paper"]].caveat,
         ]
 
@@ -87,14 +87,14 @@ def _interval(key: str, signed: bool = False) -> Callable[[Any], str]:
 
 
 def _seconds(preset: str) -> Callable[[Any], str]:
-    return lambda entry: number(entry.get(f"{preset}_train_seconds"), 2)
+    return lambda entry: number(entry.get(f"{preset}_train_cpu_seconds"), 2)
 
 
 def _meuth_cells() -> tuple[Cells, Cells]:
     figures: dict[str, Callable[[Any], str]] = {"Published\nmin": lambda entry: number(entry["published"], 4)}
     figures |= {f"{title}\nmin": _interval(preset) for preset, title in _PRESETS.items()}
     figures |= {f"{title}\nkWh": _interval(f"{preset}_energy_kwh") for preset, title in _PRESETS.items()}
-    figures |= {f"{title}\ntraining s": _seconds(preset) for preset, title in _PRESETS.items()}
+    figures |= {f"{title}\nCPU s": _seconds(preset) for preset, title in _PRESETS.items()}
     return {"Controller": lambda entry: entry["controller"]}, figures
 
 
@@ -106,6 +106,6 @@ def _thesis_cells() -> tuple[Cells, Cells]:
     }
     figures: dict[str, Callable[[Any], str]] = {"Published\n%": lambda entry: f"{entry['published']:+.2f}"}
     figures |= {f"{title}\n%": _interval(preset, signed=True) for preset, title in _PRESETS.items()}
-    figures["Published\ntraining h"] = lambda entry: f"{entry['published_train_hours']:.1f}"
-    figures |= {f"{title}\ntraining s": _seconds(preset) for preset, title in _PRESETS.items()}
+    figures["Published\nhours"] = lambda entry: f"{entry['published_train_hours']:.1f}"
+    figures |= {f"{title}\nCPU s": _seconds(preset) for preset, title in _PRESETS.items()}
     return labels, figures

@@ -3,14 +3,14 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from fleetsim.controllers.learning.table_keys import Bins, keys_of, state_bins
+from fleetsim.controllers.learning.tabular import Rule, TableAgent
 from hypothesis import given
 from hypothesis import strategies as st
 
 import fleetsim
 from fleetsim.choices.encoding import Encoding
 from fleetsim.choices.offer import Offer
-from fleetsim.controllers.learning.table_keys import Bins, keys_of, state_bins
-from fleetsim.controllers.learning.tabular import Rule, TableAgent
 from fleetsim.engine.play import replicate
 from fleetsim.plugins import ControllerSpec
 from fleetsim.seeds import replication_seeds
@@ -125,7 +125,8 @@ def test_a_tiny_route_is_solved_exactly(learner, preset, tmp_path):
     """The nearest customer is heavy, and so should come last."""
     sites = pd.DataFrame(
         {
-            "name": list("DABCE"), "kind": ["depot", *["customer"] * 4], "x": [0, 1, 3, 0, 2], "y": [0, 0, 1, 2, 3],
+            "name": list("DABCE"), "kind": ["depot", *["customer"] * 4],
+            "x": [0, 1, 3, 0, 2], "y": [0, 0, 1, 2, 3],
             "weight_kg": [0, 9000, 100, 100, 100], "probability": [0, 1, 1, 1, 0.5],
         }
     )  # fmt: skip
