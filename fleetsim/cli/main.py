@@ -6,7 +6,6 @@ import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from io import TextIOWrapper
 from typing import Annotated
 
@@ -15,14 +14,9 @@ import typer
 from fleetsim.cli.terminal import say
 from fleetsim.errors import InputError
 
-# Each is the function `command` of the file with its name.
-COMMANDS = ("run", "bench", "sweep", "train", "report", "new", "check", "list", "reproduce")
-
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _name in COMMANDS:
-    if find_spec(f"fleetsim.cli.{_name}"):
-        _module = import_module(f"fleetsim.cli.{_name}")
-        app.command(_name)(getattr(_module, "command", None) or getattr(_module, _name))
+for _name in ("run", "bench", "sweep", "train", "report", "new", "check", "list", "reproduce"):
+    app.command(_name)(import_module(f"fleetsim.cli.{_name}").command)
 
 
 def _show_version(wanted: bool) -> None:

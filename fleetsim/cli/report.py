@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from fleetsim.cli.show import show
+from fleetsim.cli.terminal import say
 
 
 def command(
@@ -18,4 +19,7 @@ def command(
 
     results = load_results(folder)
     results.report(folder / REPORT)
-    show(results.summary, folder)
+    if results.summary["kind"] == "reproduce":
+        say(f"{results!r}\nWrote {folder / REPORT}.")
+    else:
+        show(results.summary, folder)

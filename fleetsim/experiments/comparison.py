@@ -19,7 +19,7 @@ OWN_OBJECTIVES = {"dispatch": "service_minutes", "routing": "energy_kwh"}
 class Comparison:
     def __init__(self, case: Case, ledger: Ledger, objective: str | None) -> None:
         self.case, self._ledger = case, ledger
-        scenario = case.scenario
+        scenario, self._conditions = case.scenario, case.contenders[0].players[0].conditions
         own = OWN_OBJECTIVES[scenario.problem]
         # The scenario's own objective includes its weight on energy, and the penalty for failures.
         self._field = "objective" if objective in (None, own) else str(objective)
@@ -49,7 +49,7 @@ class Comparison:
             **{name: interval._asdict() for name, interval in figures.items()},
             "requests": self.mean(contender, "requests").mean,
             "rejected": case.description["rejected"],
-            "keeps_up": keeps_up(case.scenario, partial(self._values, contender)),
+            "keeps_up": keeps_up(case.scenario, partial(self._values, contender), self._conditions.warmup),
             "complete": not self._ledger.failed(contender),
             "intervals": self.method,
         }
@@ -121,7 +121,7 @@ class Comparison:
 
     @cached_property
     def _resamples(self) -> Any:
-        return intervals.resampled_days(self.days, self.case.contenders[0].players[0].conditions.seed)
+        return intervals.resampled_days(self.days, self._conditions.seed)
 
     def _failure_rate(self, contender: Contender) -> Interval:
         failed = self._values(contender, "failed")

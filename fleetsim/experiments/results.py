@@ -154,6 +154,10 @@ def load_results(folder: str | Path) -> Any:
             {**model, "kind": "train"}, {}, lambda: {"curves": {model["controller"]: curves(folder)}}
         )
     summary = read_summary(folder)
+    if summary["kind"] == "reproduce":
+        from fleetsim.experiments.reproduction import Reproduction
+
+        return Reproduction(summary)
 
     def reader(name: str) -> Frames:
         return lambda: [read_csv(folder / f"{name}.csv", _TEXT_COLUMNS)]
@@ -173,15 +177,20 @@ def curves(model: Path) -> dict[str, list[float]]:
     return frame.iloc[:: len(frame) // _CURVE_POINTS + 1].to_dict("list")
 
 
+def flat_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: str(value) if isinstance(value, list | tuple | dict) else value
+        for key, value in settings.items()
+    }
+
+
 def flat_frame(entries: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     rows = []
     for entry in entries:
         row: dict[str, Any] = {}
         for name, value in entry.items():
             if name == "settings":
-                row |= {
-                    key: str(item) if isinstance(item, list | dict) else item for key, item in value.items()
-                }
+                row |= flat_settings(value)
             elif isinstance(value, dict):
                 ends = {name: value["mean"], f"{name}_low": value["low"], f"{name}_high": value["high"]}
                 row |= {column: float("nan") if end is None else end for column, end in ends.items()}

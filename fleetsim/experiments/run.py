@@ -59,7 +59,7 @@ def run(
         "requests": int(figures["requests"]),
         **{name: figures[name] for name in ["objective", *figure_names(played), "minutes"]},
         "failures": int(simulation.legs["failed"].sum()),
-        "keeps_up": keeps_up(played, figures.__getitem__),
+        "keeps_up": keeps_up(played, figures.__getitem__, warmup),
         **conditions.described(),
         "replication": replication,
         **describe(played, scenario, overrides),

@@ -10,7 +10,7 @@ from fleetsim.experiments.cases import Case, Contender
 from fleetsim.experiments.describe import figure_names
 from fleetsim.experiments.excerpt import excerpt
 from fleetsim.experiments.ledger import Ledger
-from fleetsim.experiments.results import Frames, curves, flat_frame
+from fleetsim.experiments.results import Frames, curves, flat_frame, flat_settings
 
 _ROWS_AT_ONCE = 20_000
 _REQUESTS_FOR_A_DISTRIBUTION = 300
@@ -20,7 +20,7 @@ _MOST_EXCERPTS = 12
 def study_frames(cases: Sequence[Case], ledger: Ledger, summary: dict[str, Any]) -> dict[str, Frames]:
     frames: dict[str, Frames] = {
         "table": lambda: [flat_frame(summary["results"])],
-        "replications": lambda: _replications(cases, ledger),
+        "replications": lambda: _joined(_replications(cases, ledger)),
     }
     logs = {case.scenario.name: case.whole.rejected for case in cases if case.logged}
     if logs:
@@ -47,11 +47,23 @@ def _excerpt(case: Case, contender: Contender, ledger: Ledger) -> Any:
     return excerpt(case.scenario, map(player.simulation, range(runs)), player.conditions.warmup)
 
 
+def _joined(frames: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """Small frames put together, since writing one costs milliseconds whatever its size."""
+    held, rows = [], 0
+    for frame in frames:
+        held.append(frame)
+        rows += len(frame)
+        if rows >= _ROWS_AT_ONCE:
+            yield pd.concat(held)
+            held, rows = [], 0
+    yield from [pd.concat(held)] if held else []
+
+
 def _replications(cases: Sequence[Case], ledger: Ledger) -> Iterator[pd.DataFrame]:
     applying = dict.fromkeys(name for case in cases for name in figure_names(case.scenario))
     names = ["objective", *applying, "failed", "requests", "decisions"]
     for case in cases:
-        varied = flat_frame([{"settings": case.varied}]).to_dict("records")[0] if case.varied else {}
+        varied = flat_settings(case.varied)
         for contender in case.contenders:
             for model, figures in enumerate(ledger.figures(case, contender)):
                 for first in range(0, len(figures), _ROWS_AT_ONCE):

@@ -1,6 +1,6 @@
 """The report as one HTML file that needs no network, and its parts for a notebook."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -12,7 +12,7 @@ from plotly.offline import get_plotlyjs
 from fleetsim.report import wording
 from fleetsim.report.figures import charts, controller_colours, featured, shown_case
 from fleetsim.report.style import ACTIVITIES, Chart
-from fleetsim.report.tables import interval_text, tables
+from fleetsim.report.tables import Table, interval_text, tables
 from fleetsim.report.wording import Summary
 
 _KINDS = {"run": "One run", "bench": "Comparison", "sweep": "Sweep", "train": "Training"}
@@ -37,6 +37,11 @@ def page(summary: Summary, excerpts: Mapping[str, Any]) -> str:
         settings=_settings(summary),
         plotly=get_plotlyjs(),
     )
+
+
+def tables_page(title: str, shown: Sequence[Table], notes: Sequence[str]) -> str:
+    """A page in the report's look that holds only tables."""
+    return _render("tables_page.html", title=title, tables=shown, notes=notes)
 
 
 def notebook_summary(summary: Summary) -> str:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 INK, MUTED, GRID = "#1c2430", "#5d6878", "#e8ebf0"
 # Grey for the baseline, then colours that stay apart for colour-blind readers.
 _SERIES = ("#6b7686", "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7048b6", "#8a6d1a")
+_LONGEST_LEGEND = 16  # more lines than this are told apart by hovering
 ACTIVITIES = {
     "loaded": ("Loaded", "#0072b2"),
     "collect": ("Collecting", "#0072b2"),
@@ -66,6 +67,7 @@ def figure(traces: Sequence[Trace], x: Any, y: Any, height: int = 330, **layout:
         "plot_bgcolor": "white",
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "font": {"size": 12}},
         "hoverlabel": {"namelength": -1},
+        **({"showlegend": False} if len(traces) > _LONGEST_LEGEND else {}),
     }
     return {"data": list(traces), "layout": look | {"xaxis": x, "yaxis": y, "height": height} | layout}
 

@@ -74,8 +74,9 @@ def test_a_users_process_takes_part(cli, mine):
     assert "cannot run your SimPy processes" in cli(f"{line} --process mine.py:strike --engine compiled").err
 
 
-def test_an_overloaded_fleet_is_named(cli):
-    outcome = cli("bench busy meuth -c nearest,earliest -n 20")
+@pytest.mark.parametrize("warmup", [0, 6000])
+def test_an_overloaded_fleet_is_named(cli, warmup):
+    outcome = cli(f"bench busy meuth -c nearest,earliest -n 20 --warmup {warmup}")
     assert "cannot keep up with demand under nearest on busy:" in outcome.out
     assert outcome.out.count("cannot keep up") == 1
 

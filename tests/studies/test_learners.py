@@ -7,7 +7,7 @@ from scipy import stats
 
 import fleetsim
 
-BRIEF = {"q-table.episodes": 20}
+BRIEF = {"q-table.episodes": 16, "q-table.rounds": 1, "q-table.lanes": 8, "q-table.validation_runs": 4}
 
 
 def test_a_learner_is_trained_once_for_each_seed_and_their_spread_counts():

@@ -5,6 +5,8 @@ import pytest
 from fleetsim.controllers.rules.random import Random
 
 import fleetsim
+from fleetsim.report.page import tables_page
+from fleetsim.report.tables import Table
 
 HOSTILE = "<script>alert(1)</script>"
 QUICK = {"replications": 5, "jobs": 1}
@@ -111,3 +113,9 @@ def test_a_run_without_requests_has_a_report():
         "nearest served 0 requests on meuth.",
         "No controller has a result on meuth.",
     )
+
+
+def test_a_page_of_tables_keeps_its_words_as_text(visit):
+    page_text = tables_page(HOSTILE, [Table(HOSTILE, [HOSTILE], [[HOSTILE]])], [HOSTILE])
+    Path("tables.html").write_text(page_text, encoding="utf-8")
+    assert visit("tables.html").inner_text("body").count(HOSTILE) == 5

@@ -89,7 +89,12 @@ def test_a_cluster_without_our_files_and_a_killed_worker(fuse, monkeypatch, tmp_
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster:
         monkeypatch.chdir(tmp_path)
         sys.path.insert(0, str(tmp_path))
-        learner = {"q-table.episodes": 20}
+        learner = {
+            "q-table.episodes": 16,
+            "q-table.rounds": 1,
+            "q-table.lanes": 8,
+            "q-table.validation_runs": 4,
+        }
         options = OPTIONS | {"settings": OPTIONS["settings"] | learner, "training_seeds": 2}
         alone = fleetsim.bench("meuth", [*CONTROLLERS, "q-table"], jobs=1, **options).entries
         fuse.touch()
