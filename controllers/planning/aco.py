@@ -45,7 +45,7 @@ def decide(view: Any, constants: Any, memory: Any, commands: Any) -> int:
     chart = one_truck_chart(view)
     costs = nominal_costs(chart, constants[0])
     order = ant_system(costs, chart.first_start, chart.depot, constants[1:], view.rng)
-    return follow_order(chart, order, commands)
+    return follow_order(view, chart, order, commands)
 
 
 @compiled

@@ -18,6 +18,8 @@ from fleetsim.scenario.records import CUSTOMER
 ALPHA, BETA, DURATION = range(3)  # kWh per kg; kWh; minutes, or epochs where legs release requests
 # Among the trucks of a chart: a later trip from the depot, by whichever truck is there first.
 SPARE = NONE
+# Controllers look at this many of the oldest requests, so that a growing backlog takes linear time.
+MOST_REQUESTS = 2000
 ENDLESS = 2**30
 LOG_STOPS = 10_000  # an order log's length is not known beforehand
 

@@ -6,11 +6,12 @@ import numpy as np
 
 from fleetsim.engine.commands import CHARGE, MOVE, SERVE
 from fleetsim.engine.kernel import put
+from fleetsim.engine.legality import refusal
 from fleetsim.engine.legs import leg_kwh
 from fleetsim.jit import compiled
 
 from .charging_stops import ANY, DIRECT, plan_charging, reaches
-from .chart import Chart, clock_may_bring_more, survey
+from .chart import MOST_REQUESTS, Chart, clock_may_bring_more, survey, waiting_requests
 
 
 @compiled
@@ -41,7 +42,31 @@ def fetch(view: Any, truck: int, request: int, commands: Any) -> int:
     if view.trucks[truck].battery_kwh == np.inf:
         return put(commands, 0, SERVE, truck, request)
     chart, trip = chart_trip(view, truck, np.full(1, request), False)
-    return begin_trip(chart, trip, ANY, view.clock.waiting == 1, commands)
+    return set_out(view, chart, trip, view.clock.waiting == 1, commands)
+
+
+@compiled
+def set_out(view: Any, chart: Chart, trip: Any, home: bool, commands: Any) -> int:
+    """`begin_trip`, for controllers that choose afresh at every stop.
+
+    At each of two chargers they could want a request that is better reached from the other, for ever.
+    So a full truck leaves one charger for another only toward the request that is cheapest to reach.
+    """
+    begin_trip(chart, trip, ANY, home, commands)
+    start = chart.nodes[trip[0]]
+    if commands[0, 0] != CHARGE or start.charge_kwh < start.battery_kwh or not view.sites[start.site].plugs:
+        return 1
+    if plan_charging(chart, trip, DIRECT, home)[2]:
+        return begin_trip(chart, trip, DIRECT, home, commands)
+    least, last = np.inf, view.clock.waiting == 1
+    for request in waiting_requests(view, MOST_REQUESTS):
+        if not refusal(view, SERVE, start.number, request):
+            alone, way = chart_trip(view, start.number, np.full(1, request), False)
+            kwh, opening, _ = plan_charging(alone, way, ANY, last)
+            if kwh < least:
+                least = kwh
+                begin_trip(alone, way, opening, last, commands)
+    return 1
 
 
 @compiled

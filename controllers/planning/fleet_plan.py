@@ -12,14 +12,12 @@ from fleetsim.jit import compiled, uncounted, uncounted_inline
 from fleetsim.scenario.model import Scenario
 
 from .charging_stops import ANY, plan_charging
-from .chart import SPARE, Chart, largest_truck, survey, waiting_requests
+from .chart import MOST_REQUESTS, SPARE, Chart, largest_truck, survey, waiting_requests
 from .driving import begin_trip, chart_trip, fetch, go_home, rest
 from .trips import ROUNDING_KG, close_gaps, insert, room_for_trips
 
 # The places of the memory. The first two tell what the plan was made for.
 RELEASED, WITHDRAWN, LENGTH, ENTRIES = range(4)
-# A plan holds at most this many requests, the oldest; its chart takes 24 bytes for each pair.
-MOST_REQUESTS = 2000
 
 
 def plan_size(scenario: Scenario) -> int:

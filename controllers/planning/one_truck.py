@@ -7,9 +7,8 @@ import numpy as np
 from fleetsim.jit import compiled
 from fleetsim.scenario.model import Scenario
 
-from .charging_stops import ANY
 from .chart import Chart, survey, waiting_requests
-from .driving import begin_trip
+from .driving import set_out
 
 # The published searches take cubic time or worse for a route; beyond this a single run takes minutes.
 MOST_CUSTOMERS = 300
@@ -42,8 +41,8 @@ def one_truck_chart(view: Any) -> Chart:
 
 
 @compiled
-def follow_order(chart: Chart, order: Any, commands: Any) -> int:
+def follow_order(view: Any, chart: Chart, order: Any, commands: Any) -> int:
     trip = np.full(1 + len(order), chart.first_start)
     for step, stop in enumerate(order):
         trip[1 + step] = stop
-    return begin_trip(chart, trip, ANY, True, commands)
+    return set_out(view, chart, trip, True, commands)

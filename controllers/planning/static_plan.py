@@ -10,7 +10,7 @@ from fleetsim.engine.records import NONE
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.records import CUSTOMER, DEPOT
 
-from .fleet_plan import MOST_REQUESTS
+from .chart import MOST_REQUESTS
 from .remember import remembered
 
 # Below this, the search of `replan` finds the same plans sooner than PyVRP is imported.

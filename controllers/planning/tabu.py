@@ -36,7 +36,7 @@ def decide(view: Any, constants: Any, memory: Any, commands: Any) -> int:
         return rest(view, 0, commands)
     chart = one_truck_chart(view)
     order = tabu_search(nominal_costs(chart, constants[0]), chart.first_start, chart.depot, constants[1:])
-    return follow_order(chart, order, commands)
+    return follow_order(view, chart, order, commands)
 
 
 @compiled

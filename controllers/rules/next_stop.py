@@ -16,10 +16,8 @@ from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.settings import Settings
 
 from ..planning.charging_stops import ANY, plan_charging
+from ..planning.chart import MOST_REQUESTS
 from ..planning.driving import chart_trip, fetch, go_home, rest
-
-# Only so many of the oldest requests are looked at, so that a growing backlog takes linear time.
-MOST_REQUESTS = 2000
 
 
 class Nearest(Settings):
