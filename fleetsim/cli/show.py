@@ -10,7 +10,7 @@ import typer
 
 from fleetsim.cli.options import parse_settings
 from fleetsim.cli.terminal import json_output, say, show_table
-from fleetsim.report import tables, wording
+from fleetsim.report import answers, tables, wording
 
 
 @contextmanager
@@ -39,7 +39,7 @@ def compiling_notice() -> Iterator[None]:
 
 
 def show(summary: wording.Summary, out: Path | None) -> None:
-    say(wording.answer(summary), "bold")
+    say(answers.answer(summary), "bold")
     for table in tables.tables(summary):
         say()
         if table.title:

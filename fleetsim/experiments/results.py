@@ -9,7 +9,7 @@ import pandas as pd
 
 from fleetsim.experiments.folder import MODEL, SUMMARY, read_json, read_summary
 from fleetsim.files import json_text, plain, read_csv, write_csv, write_json, write_text
-from fleetsim.report import tables, wording
+from fleetsim.report import answers, tables, wording
 
 REPORT = "report.html"
 _EXCERPTS = "excerpts.json"
@@ -31,7 +31,7 @@ class Results:
     @property
     def answer(self) -> str:
         """The result in a sentence."""
-        return wording.answer(self.summary)
+        return answers.answer(self.summary)
 
     @cached_property
     def rejected(self) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import escape
 from plotly.offline import get_plotlyjs
 
-from fleetsim.report import wording
+from fleetsim.report import answers, wording
 from fleetsim.report.figures import charts, controller_colours, featured, shown_case
 from fleetsim.report.style import ACTIVITIES, Chart
 from fleetsim.report.tables import Table, interval_text, tables
@@ -62,7 +62,7 @@ class Replay:
 
 def _words(summary: Summary) -> dict[str, Any]:
     return {
-        "answer": wording.answer(summary),
+        "answer": answers.answer(summary),
         "warnings": wording.warnings(summary),
         "notes": wording.notes(summary),
         "tables": tables(summary),

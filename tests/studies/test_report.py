@@ -43,7 +43,7 @@ def pictures(page):
 
 
 def test_the_page_works_offline_on_a_phone_and_keeps_names_as_text(visit, order_log):
-    log = order_log(range(0, 9000, 70), names=(HOSTILE, '<a href="x">B</a>'))
+    log = order_log(range(0, 129 * 7000, 7000), names=(HOSTILE, '<a href="x">B</a>'))
     settings = {"name": f"</title>{HOSTILE}", "fleet.trucks": 2}
     marked_up = type('<a href="x">C</a>', (Random,), {})
     study = fleetsim.bench(log, ["nearest", marked_up], settings=settings, jobs=1, out="out")
@@ -55,8 +55,8 @@ def test_the_page_works_offline_on_a_phone_and_keeps_names_as_text(visit, order_
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
     before = pictures(page)
-    page.click("#play")
-    page.wait_for_function("() => document.getElementById('scrub').value > 3")
+    page.click("#play")  # the second order is days away, and is reached only by skipping
+    page.wait_for_function("() => document.getElementById('scrub').value > 7003")
     page.click("#play")
     assert len(before) == 2 and all(old != new for old, new in zip(before, pictures(page), strict=True))
     page.locator("#scrub").press("End")

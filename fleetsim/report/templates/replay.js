@@ -9,9 +9,9 @@
   const cuts = runs.filter((run) => !run.whole).map((run) => run.until);
   const until = cuts.length ? Math.min(...cuts) : Math.max(...runs.map((run) => run.until));
   Object.assign(scrub, { min: first.since, max: until, value: first.since });
-  // At 1×, a typical leg takes about a second, and the whole from 8 seconds to 5 minutes.
+  // At 1×, a typical leg takes about a second, and the whole at least 8.
   const span = until - first.since;
-  const minutesASecond = Math.min(Math.max([...maps.values()][0].typicalLeg, span / 300), span / 8);
+  const minutesASecond = Math.min(maps.get(data.featured[0]).typicalLeg, span / 8);
 
   // Among many sites, the map is of where the work is: a few far-off points must not shrink it.
   const busiest = !data.routing && first.sites.x.length > 40 && first.legs.truck.length > 100;
@@ -85,7 +85,10 @@
   // The slider rounds its value, so the end is met a hair early.
   const atEnd = () => scrub.valueAsNumber >= until - span * 1e-9;
   function step(now, before) {
-    scrub.valueAsNumber += (Math.min(now - before, 250) / 1000) * minutesASecond * speed.value;
+    const minute = scrub.valueAsNumber + (Math.min(now - before, 250) / 1000) * minutesASecond * speed.value;
+    // Nights and other quiet spells are skipped, up to a second before the next movement.
+    const movement = Math.min(until, ...panels.map(({ choice }) => maps.get(choice.value).nextMovement(minute)));
+    scrub.valueAsNumber = Math.max(minute, movement - minutesASecond);
     draw();
     if (atEnd()) setPlaying(false);
     else frame = requestAnimationFrame((next) => step(next, now));

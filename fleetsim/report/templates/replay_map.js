@@ -30,6 +30,12 @@ class RunMap {
     return { from: site, to: site, done: 1, activity };
   }
 
+  // This minute if a truck is driving, and else the next departure.
+  nextMovement(minute) {
+    const { departed, arrived } = this.run.legs;
+    return Math.max(minute, departed[arrived.findIndex((end) => end > minute)] ?? Infinity);
+  }
+
   tally(minute) {
     const { origin, released, picked_up, delivered } = this.run.requests;
     const waiting = new Map();
