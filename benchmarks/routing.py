@@ -101,11 +101,16 @@ def milliseconds_a_request(scenario, controller, routes):
     play(load_scenario("suite10-1"), controller, 1)  # compiles
     began = time.process_time()
     requests = play(scenario, controller, routes)["requests"].sum()
-    return f"{1000 * (time.process_time() - began) / requests:.2g}"
+    return f"{float(f'{1000 * (time.process_time() - began) / requests:.2g}'):g}"
 
 
-def size_rows(suite):
-    cases = {size: load_scenario(f"{suite}-1", {"generate.customers": size}) for size in (10, 20, 100, 200)}
+def sized_case(customers, electric):
+    battery = 4 + 0.2 * customers if electric else None  # as in the suites at 10 and 20
+    return load_scenario("suite20-1", {"generate.customers": customers, "fleet.battery_kwh": battery})
+
+
+def size_rows(electric):
+    cases = {size: sized_case(size, electric) for size in (10, 20, 100, 200)}
     for controller, counts in ROUTES.items():
         yield {"Controller": controller} | {
             f"{size} customers": milliseconds_a_request(case, controller, routes)
@@ -116,8 +121,8 @@ def size_rows(suite):
 def main():
     print_table("Ant System on ev10-a (target: 50 times NumPy)", list(ant_rows()))
     print_table("Solving for the optimal policy (targets: 0.2 s; 60 s and 4 GB)", list(optimal_rows()))
-    print_table("Milliseconds a request", list(size_rows("suite20")))
-    print_table("Milliseconds a request, with a battery", list(size_rows("suite20-battery")))
+    print_table("Milliseconds a request", list(size_rows(electric=False)))
+    print_table("Milliseconds a request, with a battery", list(size_rows(electric=True)))
 
 
 if __name__ == "__main__":

@@ -65,8 +65,8 @@ def test_a_battery_that_never_binds_costs_nothing():
     )
 
 
-@pytest.mark.parametrize(("controller", "routes"), [("nearest", 200), ("tabu", 2)])
+@pytest.mark.parametrize(("controller", "routes"), [("nearest", 500), ("tabu", 2)])
 def test_never_circles_between_chargers(controller, routes):
     # The payload grows until some customers are within the risk only from the other charger.
-    played = runs(load_scenario("suite20-battery-1", {"generate.customers": 200}), controller, routes)
+    played = runs(load_scenario("suite20-battery-1", {"generate.customers": 100}), controller, routes)
     assert (played["charges"] <= 2 * played["requests"]).all()
