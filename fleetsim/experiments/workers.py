@@ -1,10 +1,8 @@
 """Where tasks are done: in this process, on the machine's other cores, or on a Dask cluster."""
 
 import os
-import signal
 import tempfile
-import threading
-import time
+import warnings
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -13,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from fleetsim.experiments.pieces import Failed, Played, Player, Task, attempt
+from fleetsim.experiments.worker_start import start_worker
 
 Results = Iterator[tuple[Any, Any]]
 
@@ -56,6 +55,8 @@ class LocalWorkers(ExitStack):
         for key in {task.player for task in waiting}:
             (folder / key).write_bytes(pack(players[key], with_files=False))
         self.callback(self._stop)
+        # Loky renews a worker that has grown, as by importing TensorFlow, and takes that for a leak.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         if self._pool_size < min(jobs, len(waiting)):
             self._stop()
             self._pool_size = min(jobs, len(waiting))
@@ -77,7 +78,7 @@ class LocalWorkers(ExitStack):
         # Loky starts fresh interpreters, which is safe after TensorFlow has run here; a fork is not.
         self._pool = self._pool or ProcessPoolExecutor(
             self._pool_size,
-            initializer=_start_worker,
+            initializer=start_worker,
             initargs=(os.getpid(),),
             env=dict.fromkeys(_ONE_THREAD, "1"),
         )
@@ -104,17 +105,3 @@ def _cores() -> int:
     from joblib import cpu_count
 
     return cpu_count()
-
-
-def _start_worker(parent: int) -> None:
-    """Make a worker end when its study is killed, and keep what controllers print out of `--json`."""
-    os.dup2(2, 1)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the study stops its workers itself
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
