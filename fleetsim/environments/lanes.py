@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fleetsim.choices.encoding import Encoding, Kind
 from fleetsim.choices.episodes import Episodes
 from fleetsim.choices.offer import Offer
+from fleetsim.engine.records import FIGURES
 from fleetsim.errors import InputError
 from fleetsim.experiments.specs import ScenarioSource
 from fleetsim.jit import uncounted
@@ -17,6 +18,7 @@ from fleetsim.scenario.load import load_scenario
 from fleetsim.scenario.model import Scenario
 from fleetsim.seeds import Purpose, replication_seeds
 
+FIGURE_NAMES = [name for name in FIGURES.names or () if name != "seconds"]
 MOST_DRAWS = 1000  # of episodes without a choice, one after another
 _NEXT_REPLICATION = int(np.diff(replication_seeds(0, 2))[0])
 _LARGEST = float(np.finfo(np.float32).max)

@@ -1,5 +1,6 @@
 """One episode at a time, as a `gymnasium.Env`."""
 
+import math
 import operator
 from typing import Any
 
@@ -9,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from fleetsim.engine.simulation import Simulation
-from fleetsim.environments.lanes import Lanes, observe
+from fleetsim.environments.lanes import FIGURE_NAMES, Lanes, observe
 from fleetsim.experiments.specs import ScenarioSource
 
 Observation = NDArray[np.float32]
@@ -45,9 +46,10 @@ class FleetEnv(gymnasium.Env[Observation, Any]):
         info = {"action_mask": masks[0], "minutes": minutes.item(), "illegal_action": replaced.item()}
         self._playing = bool(np.count_nonzero(episodes.offer.legal))
         if not self._playing:
-            figures = episodes.figures(_ONLY_LANE)
-            info["figures"] = dict(zip(figures.dtype.names or (), figures.item(), strict=True))
-            del info["figures"]["seconds"]
+            found = episodes.figures(_ONLY_LANE)[0]
+            figures = {name: float(found[name]) for name in FIGURE_NAMES}
+            # NaN marks a figure that does not apply, and would make equal episodes compare unequal.
+            info["figures"] = {name: value for name, value in figures.items() if not math.isnan(value)}
         return observations[0], -cost.item(), not self._playing, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:

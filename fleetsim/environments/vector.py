@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from fleetsim.environments.lanes import Lanes, observe
+from fleetsim.environments.lanes import FIGURE_NAMES, Lanes, observe
 from fleetsim.errors import InputError
 from fleetsim.experiments.specs import ScenarioSource
 
@@ -37,7 +37,7 @@ class FleetVectorEnv(VectorEnv[Array, Array, Array]):
         self.observation_space = batch_space(lanes.observation_space, num_envs)
         self.action_space = batch_space(lanes.action_space, num_envs)
         self._most_steps = max_episode_steps or np.inf
-        self._steps, self._over = np.zeros(num_envs, np.int64), np.zeros(num_envs, np.bool_)
+        self._steps, self._over = np.zeros(num_envs, np.int64), np.ones(num_envs, np.bool_)
         self._started = False
 
     def reset(
@@ -77,7 +77,7 @@ class FleetVectorEnv(VectorEnv[Array, Array, Array]):
         terminated, truncated = episodes.ended, self._steps >= self._most_steps
         self._over = terminated | truncated
         observations, masks = observe(episodes.offer)
-        info = {
+        info: dict[str, Any] = {
             "action_mask": masks, "_action_mask": np.ones(self.num_envs, np.bool_),
             "minutes": minutes, "_minutes": stepped,
             "illegal_action": replaced, "_illegal_action": stepped.copy(),
@@ -99,11 +99,10 @@ class FleetVectorEnv(VectorEnv[Array, Array, Array]):
 
     def _figures(self, ended: NDArray[np.bool_]) -> dict[str, Array]:
         found = self._lanes.episodes.figures(np.flatnonzero(ended))
-        names = found.dtype.names or ()
-        columns = np.zeros((len(names), self.num_envs))
-        columns[:, ended] = found.view(np.float64).reshape(len(found), -1).T
         figures: dict[str, Array] = {}
-        for name, column in zip(names, columns, strict=True):
-            if name != "seconds":
-                figures[name], figures[f"_{name}"] = column, ended.copy()
+        for name in FIGURE_NAMES:
+            column = np.full(self.num_envs, np.nan)
+            column[ended] = found[name]
+            if (applies := ~np.isnan(column)).any():
+                figures[name], figures[f"_{name}"] = np.where(applies, column, 0.0), applies
         return figures

@@ -37,8 +37,8 @@ class Reproduction:
     def notes(self) -> list[str]:
         summary, seeds = self.summary, counted(self.summary["training_seeds"], "training seed")
         return [
-            f"Budget {summary['budget']:g} of each full training, {seeds}, {summary['replications']:,} unseen "
-            f"runs, seed {summary['seed']}. Intervals are 95%. Times are those of one training.",
+            f"Budget {summary['budget']:g} of each full training, {seeds}, {summary['replications']:,} "
+            f"unseen runs, seed {summary['seed']}. Intervals are 95%. Times are those of one training.",
             PAPERS[summary["paper"]].caveat,
         ]
 

@@ -11,6 +11,13 @@ from fleetsim.environments import FleetVectorEnv, Policy
 from fleetsim.plugins import ControllerSpec
 from fleetsim.seeds import Purpose, replication_seeds
 
+
+def round_of(*customers):
+    kinds = ["depot"] + ["customer"] * len(customers)
+    sites = pd.DataFrame({"name": ["D", *customers], "kind": kinds, "x": range(len(kinds)), "y": 0})
+    return {"problem": "routing", "sites": sites, "fleet": {"trucks": 1, "speed": 30}}
+
+
 DISPATCH = {"id": "fleetsim/Dispatch-v0", "settings": {"horizon": 100}}
 ROUTING = {"id": "fleetsim/Routing-v0"}
 CASES = [
@@ -18,6 +25,7 @@ CASES = [
     ROUTING,
     DISPATCH | {"encoding": "full"},
     ROUTING | {"encoding": "full", "scenario": "suite10-battery-1"},
+    ROUTING | {"scenario": round_of("A", "B")},  # over in one step
 ]
 
 
@@ -110,10 +118,8 @@ def test_a_policy_that_ignores_the_mask_is_stopped():
 
 
 def test_a_scenario_without_a_choice_is_refused():
-    sites = pd.DataFrame({"name": ["D", "A"], "kind": ["depot", "customer"], "x": [0, 1], "y": 0})
-    scenario = {"problem": "routing", "sites": sites, "fleet": {"trucks": 1, "speed": 30}}
     with pytest.raises(fleetsim.InputError, match="nothing to choose"):
-        gymnasium.make(**ROUTING, scenario=scenario).reset()
+        gymnasium.make(**ROUTING, scenario=round_of("A")).reset()
 
 
 @pytest.mark.parametrize(
