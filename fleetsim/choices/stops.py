@@ -18,7 +18,7 @@ MOST_CHARGERS = 2
 def list_stops(view: Any, margin: float, keys: Any, commands: Any) -> int:
     """The options of one idle truck; trucks on the road are asked before those at the depot.
 
-    A stop is offered if a charger stays in reach after it, by `margin` deviations of the energy used.
+    A stop is offered if a charger or the route's end stays in reach, by `margin` deviations of the energy.
     """
     for at_depot in range(2):
         for truck in view.idle[: view.clock.idle]:
@@ -82,7 +82,10 @@ def _safe(view: Any, truck: int, site: int, added_kg: float, margin: float) -> b
     if view.sites[site].plugs or (site == view.rules.depot and nothing_left):
         return True
     payload = 0.0 if site == view.rules.depot else own.payload_kg + added_kg
-    onward = np.inf if len(view.chargers) else leg_kwh(view, truck, site, view.rules.depot, payload)
+    none_to_come = view.clock.closed and view.clock.epoch >= view.rules.request_epochs
+    home_next = none_to_come and view.clock.waiting == 1 and site != view.rules.depot
+    needs_charger = len(view.chargers) and not home_next
+    onward = np.inf if needs_charger else leg_kwh(view, truck, site, view.rules.depot, payload)
     for charger in view.chargers:
         onward = min(onward, leg_kwh(view, truck, site, charger, payload))
     left = min(own.charge_kwh - there, own.battery_kwh)
