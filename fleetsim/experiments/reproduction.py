@@ -16,7 +16,6 @@ from fleetsim.report.wording import counted, number
 
 Cells = Mapping[str, Callable[[Any], str]]  # a column's heading, and its text for an entry
 _PRESETS = {"paper": "Paper preset", "default": "Default"}
-_STYLE = "body{font-family:sans-serif;margin:2em}td,th{padding:.2em .8em;text-align:right}"
 
 
 class Reproduction:
@@ -60,10 +59,10 @@ class Reproduction:
         ]
 
     def report(self, path: str | Path = REPORT) -> Path:
-        head = (
-            f'<!doctype html><meta charset="utf-8"><title>fleetsim reproduce</title><style>{_STYLE}</style>'
-        )
-        write_text(Path(path), head + self._repr_html_())
+        from fleetsim.report.page import tables_page
+
+        title = f"fleetsim reproduce {self.summary['paper']}"
+        write_text(Path(path), tables_page(title, self.text_tables(), self.notes))
         return Path(path)
 
     def write(self, folder: Path) -> None:

@@ -164,3 +164,16 @@ def test_safe_q_plays_alike_on_both_schedulers_and_charges(tmp_path):
 def test_safe_q_refuses_what_its_table_cannot_hold(settings, message, tmp_path):
     with pytest.raises(fleetsim.InputError, match=message):
         fleetsim.train("suite10-battery-1", "safe-q", out=tmp_path, settings=settings)
+
+
+def test_the_guard_forces_no_charge_where_the_depot_is_in_reach_after_the_last_customer(tmp_path):
+    """On a line: the charger, the depot, then the customers. The battery is a tenth more than the tour."""
+    kinds = ["charger", "depot", "customer", "customer"]
+    sites = pd.DataFrame({"name": list("SDAB"), "kind": kinds, "x": [-1, 0, 0.1, 2], "y": 0})
+    scenario = {"problem": "routing", "sites": sites, "fleet": {"trucks": 1, "speed": 36}}
+    tour = mean_objective(scenario, "nearest", 1)
+    scenario["fleet"] |= {"battery_kwh": 1.1 * tour, "energy_noise": 0}
+    fleetsim.train(
+        scenario, "safe-q", out=tmp_path, settings={"safe-q.decisions": 0, "lanes": 1, "validation_runs": 1}
+    )
+    assert mean_objective(scenario, tmp_path, 1) == pytest.approx(tour)
