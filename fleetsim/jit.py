@@ -36,7 +36,8 @@ def inlined(function: Function) -> Function:
 def uncounted(function: Function) -> Function:
     """As `compiled`, without reference counting, whose atomic operations would outweigh the rules.
 
-    The function cannot allocate, set a struct's field or return an array; it can call one that does.
+    The function cannot allocate, set a struct's field or return an array to code that counts.
+    It can call a function that does.
     """
     return _jit(function, forceinline=False, _nrt=False)
 

@@ -11,8 +11,8 @@ from fleetsim.engine.sampling import DAY
 from fleetsim.jit import uncounted, uncounted_inline, vectorised
 from fleetsim.scenario.records import ANY_OTHER_CITY, HOURS_A_WEEK
 
-BLOCK = 32  # zones are padded to whole blocks, so that loops over them become vector instructions
-MOST_ZONES = 7 * BLOCK
+BLOCK = 16  # zones are padded to whole blocks, so that loops over them become vector instructions
+MOST_ZONES = 14 * BLOCK
 REMEMBERED = 4096  # loads of a log, or flows of a model, from which zones are chosen
 _HOUR_WEIGHTS = np.array([1.0, 1.0, 0.5] + [0.05] * 20 + [0.5])  # of this hour of the day, the next, ...
 
@@ -76,11 +76,11 @@ def _choose(view: Any, zones: Any, first: int, stop: int) -> None:
     """Every city of a small model; else origins drawn from these rows, so busy areas get more zones."""
     modelled = len(view.hours) > 0
     zones.count, zones.total, zones.trips = 0, 0.0, 0.0
-    if modelled and len(view.cities) <= 2 * BLOCK:
+    if modelled and len(view.cities) <= 64:
         for site in view.cities:
             _add(zones, site)
     else:
-        wanted = min(MOST_ZONES, BLOCK * (2 + len(view.trucks) // 16))
+        wanted = min(MOST_ZONES, BLOCK * (4 + len(view.trucks) // 8))
         for draw in range(REMEMBERED):
             row = first + int(mix(stop, draw) % np.uint64(stop - first))
             _add(zones, view.flows[row].origin if modelled else view.history[row].origin)
@@ -148,7 +148,7 @@ def _trip_minutes(view: Any, flow: Any) -> float:
     if flow.destination != ANY_OTHER_CITY:
         return arc(view, flow.origin, flow.destination)[1]
     minutes, count = 0.0, 0
-    for place in range(0, len(view.cities), 1 + len(view.cities) // BLOCK):
+    for place in range(0, len(view.cities), 1 + len(view.cities) // 32):
         minutes += arc(view, flow.origin, view.cities[place])[1]
         count += view.cities[place] != flow.origin
     return minutes / max(count, 1)

@@ -48,7 +48,7 @@ def check(
         if not (Path(subject) / MODEL).is_file():
             return _check_logs(Path(subject))
     if controller is None and _is_controller(subject):
-        subject, controller = _trial_scenario(subject), subject  # type: ignore[assignment]
+        subject, controller = _trial_scenario(subject), subject
     overrides, specs = split_settings(settings, [] if controller is None else [controller])
     scenario = load_scenario(subject, overrides)  # type: ignore[arg-type]
     require_feasible(scenario)
