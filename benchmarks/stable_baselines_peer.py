@@ -40,7 +40,7 @@ def updates_a_second(task):
     env = DummyVecEnv([lambda: Idle(task["state"], task["actions"])] * task["lanes"])
     model = DQN(
         "MlpPolicy", env, task["learning_rate"], task["replay"], learning_starts=0, batch_size=task["batch"],
-        tau=task["tau"], gamma=1.0, train_freq=1, gradient_steps=-1, target_update_interval=1,
+        tau=task["tau"], gamma=1.0, train_freq=1, gradient_steps=-1, target_update_interval=task["lanes"],
         policy_kwargs={"net_arch": task["widths"]}, device="cpu", seed=0,
     )  # fmt: skip
     rates = []
