@@ -10,7 +10,10 @@ from fleetsim.errors import InputError
 from fleetsim.scenario.load import load_scenario
 from fleetsim.scenario.records import CHARGER, CUSTOMER, DEPOT
 
-TSP = "NAME: t\nTYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 1.5 2\n3 30 41\nEOF\n"
+TSP = (
+    "NAME: t\nTYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\n"
+    "NODE_COORD_SECTION\n1 0 0\n2 1.5 2\n3 30 41\nEOF\n"
+)
 VRP = TSP.replace("TSP", "CVRP\nCAPACITY : 10").replace(
     "EOF", "DEMAND_SECTION\n1 7\n2 0\n3 6\nDEPOT_SECTION\n2\n-1\nEOF"
 )
