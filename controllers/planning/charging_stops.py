@@ -45,12 +45,6 @@ def plan_charging(chart: Chart, trip: Any, opening: int, home: bool) -> tuple[fl
 
 
 @uncounted
-def reaches(chart: Chart, truck: Any, kwh: float) -> bool:
-    """Whether one leg of this expected energy is within the risk."""
-    return not _penalty(chart.margin, truck, truck.charge_kwh - kwh, (chart.noise * kwh) ** 2)
-
-
-@uncounted
 def _extend_all(
     chart: Chart, trip: Any, opening: int, home: bool, hops: int, labels: Any, filled: Any
 ) -> int:

@@ -7,10 +7,9 @@ import numpy as np
 from fleetsim.engine.commands import CHARGE, MOVE, SERVE
 from fleetsim.engine.kernel import put
 from fleetsim.engine.legality import refusal
-from fleetsim.engine.legs import leg_kwh
 from fleetsim.jit import compiled
 
-from .charging_stops import ANY, DIRECT, plan_charging, reaches
+from .charging_stops import ANY, DIRECT, plan_charging
 from .chart import MOST_REQUESTS, Chart, clock_may_bring_more, survey, waiting_requests
 
 
@@ -81,15 +80,3 @@ def go_home(view: Any, truck: int, commands: Any) -> int:
 def rest(view: Any, truck: int, commands: Any) -> int:
     """For a truck with nothing to fetch: stay out while more may come, since that costs no energy."""
     return 0 if clock_may_bring_more(view) else go_home(view, truck, commands)
-
-
-@compiled
-def within_risk(view: Any, kind: int, truck: int, target: int) -> bool:
-    """The guard: whether a command is safe, and leaves a charger or the end of the route in reach."""
-    if view.trucks[truck].battery_kwh == np.inf:
-        return True
-    chart, trip = chart_trip(view, truck, np.full(1 if kind == SERVE else 0, target), False)
-    if kind == CHARGE:
-        start = chart.nodes[trip[0]]
-        return reaches(chart, start, leg_kwh(view, truck, start.site, target, start.weight_kg))
-    return plan_charging(chart, trip, DIRECT, kind == MOVE or not chart.unsettled_stops)[2]

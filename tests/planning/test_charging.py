@@ -1,11 +1,8 @@
 import numpy as np
 import pytest
-from fleetsim.controllers.planning.driving import within_risk
 from routing_helpers import on_a_line, route, runs
 from scipy.stats import beta
 
-from fleetsim.engine.commands import CHARGE, SERVE
-from fleetsim.engine.simulation import Simulation
 from fleetsim.scenario.load import load_scenario
 
 CONTROLLERS = ["random", "nearest", "aco", "tabu", "replan", "lookahead"]
@@ -47,14 +44,6 @@ def test_failures_stay_within_the_risk(controller):
         failures = played["failed"].sum()
         assert beta.ppf(0.975, failures + 1, len(played) - failures) < 0.01
         assert 0.5 <= played["charges"].mean() < 3
-
-
-def test_the_guard_keeps_a_charger_in_reach():
-    simulation = Simulation(on_a_line([4, 7], [1, -11], battery_kwh=10, energy_noise=0), 0)
-    simulation.advance()
-    view = simulation.view.state
-    assert [within_risk(view, SERVE, 0, request) for request in (0, 1)] == [True, False]
-    assert [within_risk(view, CHARGE, 0, site) for site in (3, 4)] == [True, False]
 
 
 def test_a_battery_that_never_binds_costs_nothing():
