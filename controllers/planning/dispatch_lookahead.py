@@ -25,7 +25,7 @@ MOST_OPTIONS = 4
 HEAT = 8  # samples between two looks at who is still in the race
 MOST_LOADS_AHEAD = 6  # expected in one rollout
 WORK_A_SAMPLE = 22_000  # that a request earns, for each of `samples`
-SAVINGS = 20  # requests' worth of work that may be saved up, or spent on one decision
+SAVINGS = 20  # requests' worth of work that may be saved up
 OPTION = np.dtype([(name, "i8") for name in ("kind", "truck", "target", "votes", "racing")])
 _RULE = WEIGHTS.itemsize // 8
 
@@ -53,13 +53,15 @@ def _lookahead(view: Any, constants: Any, memory: Any, commands: Any) -> int:
     samples, earned = int(constants[-2]), WORK_A_SAMPLE * constants[-2]
     memory[-1] = max(memory[-1], (view.clock.released - SAVINGS) * earned)  # the work done so far
     reserve = 0 if view.clock.waiting else SAVINGS / 2  # the choice of a truck matters more than a move
-    if memory[-1] > (view.clock.released - reserve) * earned:
+    spare = view.clock.released - memory[-1] / earned - reserve
+    if spare < 0:
         return count
     minutes = min(constants[-1], MOST_LOADS_AHEAD / zones.busy) * zones.trip
     work = _work_of_a_decision(view, zones)
-    count, decisions = _reconsider(
-        view, constants, memory, commands, count, samples, minutes, SAVINGS * earned / work
-    )
+    most = (
+        (0.5 + 0.15 * spare) * earned / work
+    )  # on a tight budget, many short races gain more than a few long
+    count, decisions = _reconsider(view, constants, memory, commands, count, samples, minutes, most)
     memory[-1] += decisions * work
     return count
 
@@ -82,7 +84,7 @@ def _reconsider(
     minutes: float,
     most: float,
 ) -> tuple[int, int]:
-    """The count of commands, and of the rule's decisions that it took, which should stay under `most`."""
+    """The count of commands, and of the rule's decisions that it took, which stops soon after `most`."""
     options = np.zeros(POLLS + 1, OPTION)
     _vote(options, 0, commands, count)
     found = _poll(view, constants[_RULE : 2 * _RULE], memory, commands, options)

@@ -97,7 +97,7 @@ def leave_out(zones: Any, cover: Any, post: Any) -> None:
 
 
 @vectorised
-def gap(zones: Any, cover: Any, busy: float, pace: float, minutes: Any) -> float:
+def gap(zones: Any, cover: Any, busy: float, pace: float, minutes: Any) -> Any:
     """The expected minutes to a load with the left-out truck put back like this, but for a constant."""
     others, weights = cover.others, cover.weights
     late, slow, total = _lateness(cover, busy), np.float32(pace), np.float32(0)

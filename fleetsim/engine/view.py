@@ -21,8 +21,7 @@ from fleetsim.scenario.model import Scenario
 if TYPE_CHECKING:
     from fleetsim.engine.simulation import Simulation
 
-Truck = namedtuple("Truck", TRUCK.names)  # type: ignore[misc]
-Request = namedtuple("Request", REQUEST.names)  # type: ignore[misc]
+_Truck, _Request = namedtuple("Truck", TRUCK.names or ()), namedtuple("Request", REQUEST.names or ())
 
 
 class View:
@@ -65,11 +64,11 @@ class View:
         self._rng = self._rng or np.random.default_rng(int(self._stream[0]))
         return self._rng
 
-    def truck(self, number: int) -> Truck:
-        return Truck._make(self.trucks.item(number))
+    def truck(self, number: int) -> Any:
+        return _Truck._make(self.trucks.item(number))
 
-    def request(self, number: int) -> Request:
-        return Request._make(self.requests.item(number))
+    def request(self, number: int) -> Any:
+        return _Request._make(self.requests.item(number))
 
     def minutes_to(self, truck: int, request: int) -> float:
         """From now until the truck could be at the request's origin, once it has done what it is doing."""
