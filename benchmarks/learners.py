@@ -34,7 +34,18 @@ HEADER = (
     "CPU s",
 )
 LEARNERS = ("hdp", "hybrid", "ddqn", "drqn")
-LONG = {"encoding": "mapped", "decisions": 12_000_000, "units": 64}
+LONG = {
+    "encoding": "mapped",
+    "decisions": 12_000_000,
+    "units": 64,
+    "activation": "silu",
+    "learning_rate": 0.001,
+    "trace": 0.8,
+    "epsilon_end": 0.04,
+    "epsilon_share": 0.01,
+    "rounds": 4,
+    "validation_runs": 256,
+}
 # Cities, trucks, the side of the square in miles, and loads an hour.
 OTHER_SIZES = ((10, 5, 50, 3.0), (30, 20, 80, 10.0), (40, 40, 64, 28.0), (100, 60, 120, 22.0))
 Rows = Iterator[list[str]]
@@ -126,7 +137,7 @@ class Bench:
 
     def energy(self) -> Rows:
         meuth, trained = load_scenario("meuth"), {}
-        for weight in (0.1, 0.3):
+        for weight in (0.1, 0.25):
             weighted = load_scenario("meuth", {"energy_weight": weight})
             trained[f"hybrid, energy_weight {weight}"] = self.train(
                 weighted, "hybrid", f"hybrid-energy{weight}", 1

@@ -1,5 +1,7 @@
 """Meuth's critic J(state, action), which `hdp` and `hybrid` share. It learns from fresh steps alone."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,7 +24,7 @@ class CriticAgent(NetworkAgent):
         self.critic = OptionNetwork("critic_", self.shape.state, width, settings, start)
         self.saved += self.critic.layers
         self._descend = self.optimizer_for(self.critic.layers, settings.learning_rate)
-        self._returns = compiled_once(lambda *arrays: lambda_returns(*arrays, settings.trace))
+        self._returns = compiled_once(partial(lambda_returns, trace=settings.trace))
 
     def actions(self, features: Tensor) -> Tensor:
         """Each option as the critic's input: its features, or in the papers' encoding a one at its place."""

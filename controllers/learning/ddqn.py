@@ -50,14 +50,14 @@ class DdqnAgent(DoubleQAgent):
         self, rollout: Rollout, values: tuple[Floats, Floats], progress: float, rng: np.random.Generator
     ) -> tuple[Arrays, NDArray[np.int64]]:
         steps, lanes = valid = np.nonzero(rollout.valid)
-        cost, discount, reached = (part[valid] for part in n_step_returns(rollout, self.settings.n_step))
-        picks = rollout.picks[valid]
+        cost, discount, rows = n_step_returns(rollout, self.settings.n_step)
+        picks, reached = rollout.picks[valid], rows[valid]
         transitions = {
             "state": rollout.state[valid],
             "taken": rollout.features[steps, lanes, picks],
             "picks": picks,
-            "cost": cost,
-            "discount": discount,
+            "cost": cost[valid],
+            "discount": discount[valid],
             "next_state": rollout.state[reached, lanes],
             "next_features": rollout.features[reached, lanes],
             "next_legal": rollout.legal[reached, lanes],

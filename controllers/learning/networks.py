@@ -26,8 +26,8 @@ class Initializers:
 
     def __call__(self, kind: str) -> Any:
         seed, kinds = int(self._rng.integers(2**31)), keras.initializers
-        if kind == "small":
-            return kinds.RandomUniform(-0.003, 0.003, seed)
+        if kind == "zero":
+            return kinds.Zeros()
         classes = {"he": kinds.HeUniform, "xavier": kinds.GlorotUniform, "uniform": kinds.RandomUniform}
         return (classes | {"orthogonal": kinds.Orthogonal})[kind](seed=seed)
 
@@ -63,14 +63,13 @@ class OptionNetwork:
     ) -> None:
         self._hidden = hidden_layers(name, context + features, settings, start)
         # Cost-to-go is nearly linear in the features, which a direct path learns far sooner.
+        # The outputs then start at zero, so that an untrained network prefers no feature by chance.
         self._direct = settings.encoding not in PUBLISHED and settings.layers > 0
         width = settings.units if settings.layers else context + features
-        self._output = dense(
-            f"{name}output", width, 1, "linear", start("small" if self._direct else "xavier")
-        )
+        self._output = dense(f"{name}output", width, 1, "linear", start("zero" if self._direct else "xavier"))
         self.layers = [*self._hidden, self._output]
         if self._direct:
-            self.layers.append(dense(f"{name}direct", context + features, 1, "linear", start("small")))
+            self.layers.append(dense(f"{name}direct", context + features, 1, "linear", start("zero")))
 
     def all(self, context: Tensor, features: Tensor) -> Tensor:
         return self.one(

@@ -51,7 +51,7 @@ class Episodes:
 
     @property
     def ended(self) -> NDArray[np.bool_]:
-        return ~self.offer.legal.any(axis=1)
+        return np.logical_not(self.offer.legal.any(axis=1))
 
     def restart(self, lanes: ArrayLike, seeds: ArrayLike) -> None:
         """Begin an episode in each of these lanes. One that never has a choice ends at once."""

@@ -25,7 +25,8 @@ class Round(NamedTuple):
 
 
 def new_round(places: int) -> Round:
-    return Round(*np.zeros((2, places, places)), np.zeros(places), np.zeros((3, places + 1)))
+    alpha, beta = np.zeros((2, places, places))
+    return Round(alpha, beta, np.zeros(places), np.zeros((3, places + 1)))
 
 
 @uncounted_inline

@@ -17,7 +17,7 @@ Integers = NDArray[np.int64]
 def best_options(scores: Floats, legal: NDArray[np.bool_]) -> tuple[Integers, NDArray[np.bool_]]:
     """Each lane's legal option of lowest score, and whether the agent leaves the lane to its guide."""
     masked = np.where(legal, np.minimum(scores, np.finfo(np.float32).max), np.inf)
-    return masked.argmin(axis=1), np.isnan(masked).any(axis=1)
+    return masked.argmin(axis=1), np.isnan(masked.min(axis=1))
 
 
 class Player:

@@ -79,12 +79,7 @@ class Practice:
         fresh = np.flatnonzero(episodes.ended)
         player.restart(fresh, replication_seeds(self.seed, len(fresh), Purpose.TRAIN, counts.started))
         counts.started += len(fresh)
-        rows, steps = learner.steps + 1, (learner.steps, player.lanes)
-        rollout = Rollout(
-            *(np.zeros((rows, *part.shape), part.dtype) for part in offer[:3]),
-            np.zeros((rows, *offer.legal.shape), np.float32), player.memory.copy(), np.zeros(steps, np.int32),
-            *np.zeros((3, *steps), np.float32), np.zeros((learner.steps, *episodes.luck.shape), np.float32),
-        )  # fmt: skip
+        rollout, rows = self._blank_rollout(), learner.steps + 1
         for row in range(rows):
             if episodes.ended.all():
                 break
@@ -103,6 +98,22 @@ class Practice:
         # An episode without a choice counts as one decision, so that the budget always runs out.
         counts.decisions += int(np.maximum(rollout.valid.sum(axis=0), 1).sum())
         return rollout
+
+    def _blank_rollout(self) -> Rollout:
+        episodes, steps = self._player.episodes, self.learner.steps
+        offer, each_step = episodes.offer, (steps, self._player.lanes)
+        return Rollout(
+            state=np.zeros((steps + 1, *offer.state.shape), np.float32),
+            features=np.zeros((steps + 1, *offer.features.shape), np.float32),
+            legal=np.zeros((steps + 1, *offer.legal.shape), np.bool_),
+            scores=np.zeros((steps + 1, *offer.legal.shape), np.float32),
+            memory=self._player.memory.copy(),
+            picks=np.zeros(each_step, np.int32),
+            cost=np.zeros(each_step, np.float32),
+            discount=np.zeros(each_step, np.float32),
+            failures=np.zeros(each_step, np.float32),
+            luck=np.zeros((steps, *episodes.luck.shape), np.float32),
+        )
 
     def _explore(self, greedy: Integers, rng: np.random.Generator) -> Integers:
         episodes, guided = self._player.episodes, self.progress < self.learner.guided_share
