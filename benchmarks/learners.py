@@ -36,15 +36,16 @@ HEADER = (
 LEARNERS = ("hdp", "hybrid", "ddqn", "drqn")
 LONG = {
     "encoding": "mapped",
-    "decisions": 12_000_000,
+    "decisions": 6_000_000,
     "units": 64,
     "activation": "silu",
     "learning_rate": 0.001,
+    "anneal": 4,
     "trace": 0.8,
     "epsilon_end": 0.04,
     "epsilon_share": 0.01,
-    "rounds": 4,
-    "validation_runs": 256,
+    "rounds": 2,
+    "validation_runs": 128,
 }
 # Cities, trucks, the side of the square in miles, and loads an hour.
 OTHER_SIZES = ((10, 5, 50, 3.0), (30, 20, 80, 10.0), (40, 40, 64, 28.0), (100, 60, 120, 22.0))
@@ -125,7 +126,7 @@ class Bench:
     def long(self) -> Rows:
         meuth = load_scenario("meuth")
         trained = {"hybrid-long": self.train(meuth, "hybrid", "hybrid-long", 1, settings=LONG)}
-        yield from self.compare(meuth, 320, ["rebalance"], trained)
+        yield from self.compare(meuth, 192, ["rebalance"], trained)
 
     def transfer(self) -> Rows:
         trained = {"hybrid from meuth-open": self.train(load_scenario("meuth-open"), "hybrid", seeds=1)}

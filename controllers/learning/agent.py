@@ -19,6 +19,7 @@ from .settings import NetworkLearner
 Batch = dict[str, Tensor]
 # Lanes are padded to a multiple of this, so that an option's score does not depend on how many play.
 LANE_BLOCK = 64
+LEAST_RATE = 0.005  # of the first
 BLOCK_BYTES, MOST_BLOCK_UPDATES = 4 << 20, 512
 
 
@@ -120,8 +121,8 @@ class NetworkAgent:
         if self.shape.features and (progress < FITTING_SHARE or unfitted) and rollout.legal.any():
             self._scalings[0].fit(rollout.state[rollout.legal.any(axis=-1)])
             self._scalings[1].fit(rollout.features[rollout.legal])
-        for optimizer, rate in self._optimizers if self.settings.anneal else ():
-            optimizer.learning_rate.assign(rate * max(1 - progress, 0.02))
+        for optimizer, rate in self._optimizers:
+            optimizer.learning_rate.assign(rate * max((1 - progress) ** self.settings.anneal, LEAST_RATE))
 
     def batches_due(self, steps: int, rng: np.random.Generator) -> tuple[int, int]:
         """The updates, rounded at random so that their mean is right, and the size of each."""

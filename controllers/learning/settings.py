@@ -16,7 +16,9 @@ class NetworkLearner(Learner):
     initializer: Literal["he", "xavier", "uniform"] = "he"
     optimizer: Literal["adam", "sgd"] = "adam"
     learning_rate: float = Field(2e-3, gt=0, le=1)
-    anneal: bool = True  # the rate falls to nothing as the budget runs out
+    # The rate falls as this power of the budget left. Noise in the weights, more than too few updates,
+    # is what limits a policy, so most of the budget is spent at low rates.
+    anneal: float = Field(2.0, ge=0)
     batch: int = Field(256, ge=1, le=65_536)
     updates_per_step: float = Field(1 / 128, gt=0, le=1000)  # a step is a decision; in drqn, a sequence
     loss: Literal["mse", "huber"] = "mse"
@@ -58,7 +60,7 @@ def meuth_schedule() -> dict[str, Any]:
     return {
         "encoding": "full", "episodes": 2000, "lanes": 50, "guided_share": 0.25, "epsilon_start": 0.0,
         "epsilon_end": 0.0, "discount": 0.01, "layers": 1, "activation": "sigmoid", "initializer": "xavier",
-        "optimizer": "sgd", "learning_rate": 0.002, "anneal": False, "batch": 1, "updates_per_step": 1.0,
+        "optimizer": "sgd", "learning_rate": 0.002, "anneal": 0, "batch": 1, "updates_per_step": 1.0,
         "trace": 0.0, "rounds": 20,
     }  # fmt: skip
 
@@ -66,7 +68,7 @@ def meuth_schedule() -> dict[str, Any]:
 def thesis_schedule(scenario: Scenario) -> dict[str, Any]:
     """The thesis's best settings. Dispatch has no `aco` and far longer runs, so there it has fewer."""
     common = {
-        "encoding": "reduced", "learning_rate": 1e-4, "anneal": False, "updates_per_step": 1.0, "tau": 0.05,
+        "encoding": "reduced", "learning_rate": 1e-4, "anneal": 0, "updates_per_step": 1.0, "tau": 0.05,
         "replay": 10**6, "epsilon_end": 0.01, "epsilon_drop": 0.001, "guided_share": 1.0, "lanes": 50,
     }  # fmt: skip
     if scenario.problem == "dispatch":
