@@ -36,11 +36,11 @@ HEADER = (
 LEARNERS = ("hdp", "hybrid", "ddqn", "drqn")
 LONG = {
     "encoding": "mapped",
-    "decisions": 6_000_000,
+    "decisions": 12_000_000,
     "units": 64,
     "activation": "silu",
     "learning_rate": 0.001,
-    "anneal": 4,
+    "anneal": 5,
     "trace": 0.8,
     "epsilon_end": 0.04,
     "epsilon_share": 0.01,
