@@ -12,8 +12,8 @@ import simpy
 from timing import best_rate, print_table, square_world
 
 import fleetsim
-from fleetsim.engine.play import replicate
-from fleetsim.plugins import ControllerSpec
+from fleetsim.simulation.play import replicate
+from fleetsim.simulation.plugins import ControllerSpec
 
 
 def bare_simpy(scenario):

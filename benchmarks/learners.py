@@ -16,12 +16,12 @@ import pandas as pd
 
 import fleetsim
 from fleetsim.cli.terminal import show_table
-from fleetsim.engine.play import replicate
 from fleetsim.experiments.intervals import mean_interval, percent_interval
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.load import load_scenario
 from fleetsim.scenario.model import Scenario
 from fleetsim.seeds import replication_seeds
+from fleetsim.simulation.play import replicate
+from fleetsim.simulation.plugins import ControllerSpec
 
 HEADER = (
     "scenario",

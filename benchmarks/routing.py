@@ -8,9 +8,9 @@ from fleetsim.controllers.planning.optimal import Optimal
 from timing import best_rate, print_table
 
 from fleetsim import load_scenario
-from fleetsim.engine.play import replicate
-from fleetsim.plugins import ControllerSpec
 from fleetsim.seeds import replication_seeds
+from fleetsim.simulation.play import replicate
+from fleetsim.simulation.plugins import ControllerSpec
 
 # Controller: its routes at 10, 20, 100 and 200 customers
 ROUTES = {

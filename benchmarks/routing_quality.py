@@ -19,14 +19,14 @@ from timing import print_table
 
 import fleetsim
 from fleetsim.engine.commands import CHARGE, SERVE
-from fleetsim.engine.kernel import Kernel, put
 from fleetsim.engine.legs import leg_kwh
-from fleetsim.engine.play import replicate
 from fleetsim.jit import compiled
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.benchmark_files import SUFFIX_TYPES
 from fleetsim.scenario.tsplib import TsplibFile
 from fleetsim.seeds import replication_seeds
+from fleetsim.simulation.kernel import Kernel, put
+from fleetsim.simulation.play import replicate
+from fleetsim.simulation.plugins import ControllerSpec
 
 CASES = range(1, 26)
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from timing import best_rate, print_table, square_world
 
 import fleetsim
-from fleetsim.engine.play import replicate
-from fleetsim.plugins import ControllerSpec
+from fleetsim.simulation.play import replicate
+from fleetsim.simulation.plugins import ControllerSpec
 
 UNTRAINED = {"decisions": 0, "lanes": 1, "validation_runs": 1}  # a network takes as long, trained or not
 

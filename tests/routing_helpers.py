@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from fleetsim.engine.play import play, replicate
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.load import load_scenario
 from fleetsim.seeds import replication_seeds
+from fleetsim.simulation.play import play, replicate
+from fleetsim.simulation.plugins import ControllerSpec
 
 
 def runs(scenario, controller, count, **settings):

@@ -5,9 +5,9 @@ import pandas as pd
 from hypothesis import strategies as st
 
 import fleetsim
-from fleetsim.engine.logs import charge_frame, leg_frame, request_frame
-from fleetsim.engine.play import play
-from fleetsim.plugins import ControllerSpec
+from fleetsim.simulation.logs import charge_frame, leg_frame, request_frame
+from fleetsim.simulation.play import play
+from fleetsim.simulation.plugins import ControllerSpec
 
 
 def line(places, orders, trucks=1, problem="dispatch", sites=None, fleet=None, **settings):

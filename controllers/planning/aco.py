@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import Field
 
 from fleetsim.engine.chance import uniform
-from fleetsim.engine.kernel import Kernel
 from fleetsim.jit import compiled, uncounted
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.records import CUSTOMER
 from fleetsim.scenario.settings import Settings
+from fleetsim.simulation.kernel import Kernel
 
 from .driving import rest
 from .one_truck import MOST_CUSTOMERS, follow_order, nominal_payload_kg, one_truck_chart, refuse_fleets

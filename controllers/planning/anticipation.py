@@ -12,8 +12,8 @@ import numpy as np
 
 from fleetsim.engine.chance import below, mix, uniform
 from fleetsim.engine.records import NONE
-from fleetsim.engine.sampling import new_sample, resample
 from fleetsim.jit import compiled, uncounted
+from fleetsim.simulation.sampling import new_sample, resample
 
 from .charging_stops import DIRECT, plan_charging
 from .chart import SPARE, Chart

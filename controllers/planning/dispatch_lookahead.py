@@ -8,12 +8,12 @@ from pydantic import Field
 
 from fleetsim.engine.chance import below
 from fleetsim.engine.commands import CHARGE
-from fleetsim.engine.kernel import Kernel, put
 from fleetsim.engine.records import NONE
-from fleetsim.engine.sampling import new_sample
 from fleetsim.jit import compiled, uncounted
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.settings import Settings
+from fleetsim.simulation.kernel import Kernel, put
+from fleetsim.simulation.sampling import new_sample
 
 from ..rules.coverage import COVER
 from ..rules.rebalance import MOST_MOVERS, WEIGHTS, Rebalance, answer, board_space, rebalance

@@ -3,12 +3,12 @@
 import math
 from typing import Any
 
-from fleetsim.engine.kernel import put
 from fleetsim.engine.legs import leg_minutes
 from fleetsim.engine.records import NONE
-from fleetsim.engine.sampling import resample
-from fleetsim.engine.scheduler import advance, submit
 from fleetsim.jit import uncounted
+from fleetsim.simulation.kernel import put
+from fleetsim.simulation.sampling import resample
+from fleetsim.simulation.scheduler import advance, submit
 
 from ..rules.coverage import rank_trucks, station_all, whole_gap
 from ..rules.rebalance import answer, board_space

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from fleetsim.engine.commands import CHARGE, MOVE, SERVE
-from fleetsim.engine.kernel import put
-from fleetsim.engine.legality import refusal
 from fleetsim.jit import compiled
+from fleetsim.simulation.kernel import put
+from fleetsim.simulation.legality import refusal
 
 from .charging_stops import ANY, DIRECT, plan_charging
 from .chart import MOST_REQUESTS, Chart, clock_may_bring_more, survey, waiting_requests

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetsim.engine.commands import SERVE
-from fleetsim.engine.kernel import Kernel, put
 from fleetsim.engine.records import NONE
 from fleetsim.jit import compiled
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.records import CUSTOMER, DEPOT
 from fleetsim.scenario.settings import Settings
+from fleetsim.simulation.kernel import Kernel, put
 
 from .exact_policy import block_starts, solve, state_number, table_bytes
 from .remember import remembered

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from fleetsim.engine.kernel import Kernel
 from fleetsim.jit import compiled
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.settings import Settings
+from fleetsim.simulation.kernel import Kernel
 
 from .chart import Chart
 from .fleet_plan import ENTRIES, LENGTH, follow, is_out_of_date, plan_size, recall, remember

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from fleetsim.engine.kernel import Kernel
 from fleetsim.jit import compiled
 from fleetsim.scenario.model import Scenario
+from fleetsim.simulation.kernel import Kernel
 
 from . import replan
 from .anticipation import anticipate, best_opening, draw_futures

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from fleetsim.engine.kernel import Kernel
 from fleetsim.jit import compiled
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.settings import Settings
+from fleetsim.simulation.kernel import Kernel
 
 from .driving import rest
 from .one_truck import follow_order, nominal_payload_kg, one_truck_chart, refuse_fleets

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from fleetsim.engine.commands import SERVE
-from fleetsim.engine.kernel import put
 from fleetsim.engine.legs import arc
 from fleetsim.engine.records import NONE
 from fleetsim.jit import uncounted, uncounted_inline
+from fleetsim.simulation.kernel import put
 
 from .limits import fetching_cost
 

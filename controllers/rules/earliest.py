@@ -4,11 +4,11 @@ import math
 from typing import Any
 
 from fleetsim.engine.commands import SERVE
-from fleetsim.engine.kernel import Kernel, put
 from fleetsim.engine.records import IDLE, NONE
 from fleetsim.jit import uncounted
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.settings import Settings
+from fleetsim.simulation.kernel import Kernel, put
 
 from .limits import LOADS_PASSED_OVER, charge_or_wait, minutes_to_fetch
 

@@ -6,10 +6,10 @@ from typing import Any
 from fleetsim.dispatch.battery import can_carry
 from fleetsim.dispatch.charging import advice, charge_when_free
 from fleetsim.engine.commands import CHARGE
-from fleetsim.engine.kernel import put
 from fleetsim.engine.legs import leg_kwh, leg_minutes
 from fleetsim.engine.records import NONE
 from fleetsim.jit import uncounted, uncounted_inline
+from fleetsim.simulation.kernel import put
 
 LOADS_PASSED_OVER = 64  # that no idle truck can carry, at most: a long queue must not slow each decision
 

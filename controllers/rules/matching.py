@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from fleetsim.engine.kernel import Kernel
 from fleetsim.engine.legs import leg_minutes
 from fleetsim.jit import uncounted
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.settings import Settings
+from fleetsim.simulation.kernel import Kernel
 
 from .assignment import assign, assignment_size, assignment_space, price_pairs, serve_assigned
 from .limits import charge_or_wait

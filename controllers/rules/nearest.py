@@ -4,13 +4,13 @@ import math
 from typing import Any
 
 from fleetsim.engine.commands import SERVE
-from fleetsim.engine.kernel import Kernel, put
-from fleetsim.engine.legality import refusal
 from fleetsim.engine.legs import leg_minutes
 from fleetsim.engine.records import NONE
 from fleetsim.jit import uncounted
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.settings import Settings
+from fleetsim.simulation.kernel import Kernel, put
+from fleetsim.simulation.legality import refusal
 
 from .limits import LOADS_PASSED_OVER, charge_or_wait, is_limited
 

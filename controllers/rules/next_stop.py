@@ -7,13 +7,13 @@ import numpy as np
 
 from fleetsim.engine.chance import below
 from fleetsim.engine.commands import SERVE
-from fleetsim.engine.kernel import Kernel
-from fleetsim.engine.legality import refusal
 from fleetsim.engine.legs import arc
 from fleetsim.engine.records import NONE
 from fleetsim.jit import compiled, uncounted
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.settings import Settings
+from fleetsim.simulation.kernel import Kernel
+from fleetsim.simulation.legality import refusal
 
 from ..planning.charging_stops import ANY, plan_charging
 from ..planning.chart import MOST_REQUESTS

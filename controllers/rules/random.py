@@ -4,11 +4,11 @@ from typing import Any
 
 from fleetsim.engine.chance import below
 from fleetsim.engine.commands import SERVE
-from fleetsim.engine.kernel import Kernel, put
-from fleetsim.engine.legality import refusal
 from fleetsim.jit import uncounted
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.settings import Settings
+from fleetsim.simulation.kernel import Kernel, put
+from fleetsim.simulation.legality import refusal
 
 from .limits import LOADS_PASSED_OVER, charge_or_wait
 

@@ -14,13 +14,13 @@ from fleetsim.dispatch.battery import left_after
 from fleetsim.dispatch.charging import LOW
 from fleetsim.engine.chance import uniform
 from fleetsim.engine.commands import MOVE
-from fleetsim.engine.kernel import Kernel, put
-from fleetsim.engine.legality import refusal
 from fleetsim.engine.legs import leg_kwh, leg_minutes
 from fleetsim.engine.records import NONE
 from fleetsim.jit import uncounted, uncounted_inline
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.settings import Settings
+from fleetsim.simulation.kernel import Kernel, put
+from fleetsim.simulation.legality import refusal
 
 from .assignment import BARRED, assign, assignment_size, assignment_space, price_pairs, serve_assigned
 from .coverage import COVER, DEPTH, POST, gap, leave_out, rank_trucks, station, station_all, weigh_ranks

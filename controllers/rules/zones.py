@@ -7,9 +7,9 @@ import numpy as np
 
 from fleetsim.engine.chance import mix
 from fleetsim.engine.legs import arc
-from fleetsim.engine.sampling import DAY
 from fleetsim.jit import uncounted, uncounted_inline, vectorised
 from fleetsim.scenario.records import ANY_OTHER_CITY, HOURS_A_WEEK
+from fleetsim.simulation.sampling import DAY
 
 BLOCK = 16  # zones are padded to whole blocks, so that loops over them become vector instructions
 MOST_ZONES = 14 * BLOCK

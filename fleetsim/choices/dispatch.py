@@ -27,10 +27,10 @@ from fleetsim.choices.offer import WAIT, copy_row, put, shortlist
 from fleetsim.choices.zones import Zones, demand_now
 from fleetsim.dispatch.charging import advice
 from fleetsim.engine.commands import CHARGE, MOVE, SERVE
-from fleetsim.engine.legality import refusal
 from fleetsim.engine.legs import leg_kwh, leg_minutes
 from fleetsim.engine.records import IDLE, NONE, OFF
 from fleetsim.jit import uncounted
+from fleetsim.simulation.legality import refusal
 
 # After the cover times. PLANNED: the minutes that this load and those left waiting would wait if
 # each went to its soonest truck, plus the weighted energy of this option.

@@ -13,13 +13,13 @@ from fleetsim.choices.dispatch import DispatchMenu
 from fleetsim.choices.encoding import Encoding, fill_offer
 from fleetsim.choices.luck import LUCK_WIDTH, add_luck
 from fleetsim.choices.offer import WAIT, Offer
-from fleetsim.dispatch.feasibility import require_feasible
-from fleetsim.engine.figures import measure
 from fleetsim.engine.records import FIGURES
-from fleetsim.engine.scheduler import advance, restart, submit
-from fleetsim.engine.simulation import Simulation
 from fleetsim.jit import compiled
 from fleetsim.scenario.model import Scenario
+from fleetsim.simulation.feasibility import require_feasible
+from fleetsim.simulation.figures import measure
+from fleetsim.simulation.scheduler import advance, restart, submit
+from fleetsim.simulation.stepper import Simulation
 
 COST, MINUTES, FAILURES = range(3)
 

@@ -9,10 +9,10 @@ from fleetsim.choices.offer import NO_OPTION, WAIT, put
 from fleetsim.choices.stops import list_stops
 from fleetsim.dispatch.charging import advice
 from fleetsim.engine.commands import CHARGE, SERVE
-from fleetsim.engine.legality import refusal
 from fleetsim.engine.legs import arc
 from fleetsim.engine.records import NONE
 from fleetsim.jit import uncounted
+from fleetsim.simulation.legality import refusal
 
 # The larger of the thesis's batteries, against which its full state counts energy though it never binds.
 NOMINAL_BATTERY_KWH = 25.0

@@ -6,10 +6,10 @@ import numpy as np
 
 from fleetsim.choices.offer import WAIT, put, shortlist
 from fleetsim.engine.commands import CHARGE, MOVE, SERVE
-from fleetsim.engine.legality import refusal
 from fleetsim.engine.legs import leg_kwh
 from fleetsim.engine.records import IDLE, NONE, OFF
 from fleetsim.jit import uncounted
+from fleetsim.simulation.legality import refusal
 
 MOST_CHARGERS = 2
 

@@ -1,1 +1,1 @@
-"""What both problems share: state, legs, charging, the two schedulers and the view."""
+"""What both problems share: state, requests, legs, plugs and random streams."""

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from fleetsim.choices.encoding import Kind
 from fleetsim.choices.offer import WAIT, Offer
 from fleetsim.engine.commands import Command
-from fleetsim.engine.view import View
 from fleetsim.environments.lanes import checked_encoding, observe
 from fleetsim.errors import ControllerError
+from fleetsim.simulation.view import View
 
 Act = Callable[[NDArray[np.float32], NDArray[np.int8]], int]
 

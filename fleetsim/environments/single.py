@@ -9,9 +9,9 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from fleetsim.engine.simulation import Simulation
 from fleetsim.environments.lanes import FIGURE_NAMES, Lanes, observe
 from fleetsim.experiments.specs import ScenarioSource
+from fleetsim.simulation.stepper import Simulation
 
 Observation = NDArray[np.float32]
 _ONLY_LANE = np.zeros(1, np.int64)

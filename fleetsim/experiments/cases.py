@@ -11,9 +11,9 @@ from fleetsim.experiments.describe import describe
 from fleetsim.experiments.pieces import Player
 from fleetsim.experiments.specs import ControllerSource, labels_of, scenario_overrides, split_settings
 from fleetsim.experiments.unseen import unseen_part
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.records import CUSTOMER
+from fleetsim.simulation.plugins import ControllerSpec
 
 USUAL_CONTROLLERS = {
     "dispatch": ("nearest", "earliest", "matching", "rebalance"),

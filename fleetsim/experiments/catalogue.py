@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from fleetsim.plugins import controller_names
 from fleetsim.scenario.sources import bundled_names, expand_names, find_source
+from fleetsim.simulation.plugins import controller_names
 
 _PROBLEMS = ("dispatch", "routing")
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from fleetsim.engine.play import ENGINES
 from fleetsim.errors import InputError, suggestion
-from fleetsim.plugins import load_object
 from fleetsim.scenario.model import Scenario
 from fleetsim.seeds import replication_seeds
+from fleetsim.simulation.play import ENGINES
+from fleetsim.simulation.plugins import load_object
 
 Process = str | Callable[..., Any]  # a SimPy generator function, or `file.py:function`
 

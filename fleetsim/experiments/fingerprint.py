@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from fleetsim.experiments.specs import code_file
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.model import Scenario
+from fleetsim.simulation.plugins import ControllerSpec
 
 _PLAIN = (int, float, str)
 _LABELS_ONLY = ("source", "rejected", "site_names", "notes", "readings")

@@ -13,7 +13,7 @@ from fleetsim.experiments.folder import MODEL
 from fleetsim.experiments.pieces import Failed, Player
 from fleetsim.experiments.progress import progress_bar
 from fleetsim.files import atomic
-from fleetsim.plugins import ControllerSpec
+from fleetsim.simulation.plugins import ControllerSpec
 
 
 class Lesson(NamedTuple):

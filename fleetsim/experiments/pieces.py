@@ -13,7 +13,6 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetsim.engine.play import play, replicate
 from fleetsim.engine.records import FIGURES
 from fleetsim.errors import InputError
 from fleetsim.experiments.conditions import Conditions
@@ -21,9 +20,10 @@ from fleetsim.experiments.days import day_sums
 from fleetsim.experiments.excerpt import excerpt
 from fleetsim.experiments.fingerprint import fingerprint, package_fingerprint, users_files
 from fleetsim.files import atomic, json_text
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.model import Scenario
 from fleetsim.seeds import replication_seeds
+from fleetsim.simulation.play import play, replicate
+from fleetsim.simulation.plugins import ControllerSpec
 
 _PIECES_A_CONTROLLER = 32
 _LARGEST_PIECE = 2000

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from fleetsim.engine.play import replicate
 from fleetsim.errors import InputError, suggestion
 from fleetsim.experiments.conditions import check_count
 from fleetsim.experiments.fingerprint import fingerprint
@@ -18,10 +17,11 @@ from fleetsim.experiments.intervals import mean_interval, percent_interval
 from fleetsim.experiments.published import PAPERS, Published
 from fleetsim.experiments.reproduction import Reproduction
 from fleetsim.experiments.train import Training, train
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.load import load_scenario
 from fleetsim.scenario.model import Scenario
 from fleetsim.seeds import replication_seeds
+from fleetsim.simulation.play import replicate
+from fleetsim.simulation.plugins import ControllerSpec
 
 MOST_BUDGET = 100
 

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from fleetsim.engine.logs import charge_frame, leg_frame, request_frame
-from fleetsim.engine.play import play
 from fleetsim.errors import InputError
 from fleetsim.experiments.conditions import Process, check_count, checked_conditions
 from fleetsim.experiments.describe import describe, figure_names, keeps_up
@@ -16,6 +14,8 @@ from fleetsim.experiments.specs import ControllerSource, ScenarioSource, split_s
 from fleetsim.experiments.unseen import unseen_part
 from fleetsim.scenario.load import load_scenario
 from fleetsim.seeds import replication_seeds
+from fleetsim.simulation.logs import charge_frame, leg_frame, request_frame
+from fleetsim.simulation.play import play
 
 
 def run(

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from fleetsim.errors import InputError, suggestion
-from fleetsim.plugins import ControllerSpec, controller_names
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.settings import ScenarioSettings
+from fleetsim.simulation.plugins import ControllerSpec, controller_names
 
 ScenarioSource = str | Path | Mapping[str, Any] | Scenario
 ControllerSource = str | Path | type | ControllerSpec

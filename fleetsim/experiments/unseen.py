@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from fleetsim.errors import InputError
 from fleetsim.experiments.fingerprint import log_fingerprint
 from fleetsim.experiments.folder import MODEL, read_json
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.fit import split_log
 from fleetsim.scenario.model import Scenario
+from fleetsim.simulation.plugins import ControllerSpec
 
 _USUAL_SHARE = 0.5  # of a log, that `train` learns from
 

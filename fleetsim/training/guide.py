@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetsim.choices.offer import NO_OPTION, WAIT
-from fleetsim.engine.view import View
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.model import Scenario
+from fleetsim.simulation.plugins import ControllerSpec
+from fleetsim.simulation.view import View
 
 
 class Guide:

@@ -14,11 +14,11 @@ from fleetsim.choices.encoding import Encoding
 from fleetsim.choices.episodes import Episodes
 from fleetsim.choices.offer import WAIT, Offer
 from fleetsim.engine.commands import Command
-from fleetsim.engine.view import View
 from fleetsim.errors import InputError
 from fleetsim.experiments.folder import MODEL, read_json
 from fleetsim.files import atomic, write_json
 from fleetsim.scenario.model import Scenario
+from fleetsim.simulation.view import View
 from fleetsim.training.guide import Guide
 from fleetsim.training.learner import Agent, Arrays, Learner
 from fleetsim.training.policy import Player, best_options

@@ -6,9 +6,9 @@ import pytest
 from worlds import Whimsical, line, logs
 
 import fleetsim
-from fleetsim.engine.play import replicate
-from fleetsim.plugins import ControllerSpec
 from fleetsim.seeds import replication_seeds
+from fleetsim.simulation.play import replicate
+from fleetsim.simulation.plugins import ControllerSpec
 
 both = pytest.mark.parametrize("engine", ["simpy", "compiled"])
 

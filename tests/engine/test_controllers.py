@@ -6,7 +6,7 @@ from worlds import line, logs
 
 import fleetsim
 from fleetsim import ControllerError, InputError, charge, move, serve
-from fleetsim.plugins import ControllerSpec
+from fleetsim.simulation.plugins import ControllerSpec
 
 both = pytest.mark.parametrize("engine", ["simpy", "compiled"])
 ORDERS = [(0, "A", "B"), (0, "B", "A"), (0, "A", "B"), (50, "B", "A")]

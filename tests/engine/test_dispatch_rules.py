@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from fleetsim.controllers.rules.assignment import CANDIDATE, SLOT, assign
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 from worlds import line, logs
 
 import fleetsim
-from fleetsim.controllers.rules.assignment import CANDIDATE, SLOT, assign
-from fleetsim.engine.play import replicate
-from fleetsim.plugins import ControllerSpec
 from fleetsim.seeds import replication_seeds
+from fleetsim.simulation.play import replicate
+from fleetsim.simulation.plugins import ControllerSpec
 
 
 def means(name, controller, count, **overrides):

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 from worlds import Whimsical, logs, scenarios
 
-from fleetsim.engine.logs import charge_frame, leg_frame, request_frame
-from fleetsim.engine.play import play
 from fleetsim.experiments.audit import audit
-from fleetsim.plugins import ControllerSpec
+from fleetsim.simulation.logs import charge_frame, leg_frame, request_frame
+from fleetsim.simulation.play import play
+from fleetsim.simulation.plugins import ControllerSpec
 
 seeds = st.integers(0, 2**32)
 

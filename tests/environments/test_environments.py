@@ -6,10 +6,10 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import fleetsim
-from fleetsim.engine.play import play
 from fleetsim.environments import FleetVectorEnv, Policy
-from fleetsim.plugins import ControllerSpec
 from fleetsim.seeds import Purpose, replication_seeds
+from fleetsim.simulation.play import play
+from fleetsim.simulation.plugins import ControllerSpec
 
 
 def round_of(*customers):

@@ -7,9 +7,9 @@ from fleetsim.controllers.learning.drqn import Drqn
 
 import fleetsim
 from fleetsim.choices.offer import Offer
-from fleetsim.engine.play import play, replicate
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.load import load_scenario
+from fleetsim.simulation.play import play, replicate
+from fleetsim.simulation.plugins import ControllerSpec
 
 LEARNERS = ["hdp", "hybrid", "ddqn", "drqn"]
 QUICK = {"rounds": 1, "lanes": 64, "validation_runs": 1}

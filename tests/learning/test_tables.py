@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 import fleetsim
 from fleetsim.choices.encoding import Encoding
 from fleetsim.choices.offer import Offer
-from fleetsim.engine.play import replicate
-from fleetsim.plugins import ControllerSpec
 from fleetsim.seeds import replication_seeds
+from fleetsim.simulation.play import replicate
+from fleetsim.simulation.plugins import ControllerSpec
 from fleetsim.training.learner import Rollout
 
 END = -1

@@ -7,11 +7,11 @@ import pytest
 
 import fleetsim
 from fleetsim.cli.main import main
-from fleetsim.engine.play import play, replicate
 from fleetsim.errors import InputError
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.load import load_scenario
 from fleetsim.seeds import Purpose, replication_seeds
+from fleetsim.simulation.play import play, replicate
+from fleetsim.simulation.plugins import ControllerSpec
 from fleetsim.training.practice import Practice
 
 SETTINGS = {"horizon": 300, "decisions": 6000, "rounds": 3, "lanes": 16, "validation_runs": 4, "replay": 3000}

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from routing_helpers import on_a_line, runs
 
-from fleetsim.engine.play import play
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.load import load_scenario
+from fleetsim.simulation.play import play
+from fleetsim.simulation.plugins import ControllerSpec
 
 QUICK = {
     "random": {},

@@ -4,8 +4,8 @@ import pytest
 from fleetsim.controllers.planning.routing_lookahead import Lookahead
 from routing_helpers import runs
 
-from fleetsim.engine.simulation import Simulation
 from fleetsim.scenario.load import load_scenario
+from fleetsim.simulation.stepper import Simulation
 
 
 @numba.njit

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from scenario_files import load, log_of, refusal
 
-from fleetsim.engine.play import play
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.fit import split_log
 from fleetsim.scenario.load import load_scenario
+from fleetsim.simulation.play import play
+from fleetsim.simulation.plugins import ControllerSpec
 
 WEEK = 10_080
 RATES = "origin,destination,hour,weekday,loads_per_hour\nA,B,,,6\nB,C,8,,30\nC,A,17,Sat,60\n"

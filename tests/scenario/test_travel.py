@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scenario_files import load, refusal
 
-from fleetsim.engine.play import play
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario import limits
+from fleetsim.simulation.play import play
+from fleetsim.simulation.plugins import ControllerSpec
 
 NAMES = "name,loads_per_hour\nA,1\nB,1\nC,1\n"
 MATRIX = "minutes,B,A,C\nA,10,0,20\nB,,11,30\nC,31,21,-\n"

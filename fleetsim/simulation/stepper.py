@@ -8,15 +8,15 @@ from numba import types
 from numpy.typing import NDArray
 
 from fleetsim.engine.commands import Command
-from fleetsim.engine.figures import measure
 from fleetsim.engine.records import FIGURES
-from fleetsim.engine.sampling import new_sample, resample
-from fleetsim.engine.scheduler import advance, restart, submit
 from fleetsim.engine.state import STATE, state_of
-from fleetsim.engine.view import View
 from fleetsim.errors import ControllerError
 from fleetsim.jit import compiled, entry_point
 from fleetsim.scenario.model import Scenario
+from fleetsim.simulation.figures import measure
+from fleetsim.simulation.sampling import new_sample, resample
+from fleetsim.simulation.scheduler import advance, restart, submit
+from fleetsim.simulation.view import View
 
 
 class Simulation:

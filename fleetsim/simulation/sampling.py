@@ -6,9 +6,9 @@ from typing import Any
 from fleetsim.engine.chance import below, exponential
 from fleetsim.engine.records import NONE
 from fleetsim.engine.requests import plan_request
-from fleetsim.engine.start import draw_from_model, make_room, reseed
 from fleetsim.engine.state import blank_state
 from fleetsim.jit import compiled, uncounted
+from fleetsim.simulation.start import draw_from_model, make_room, reseed
 
 DAY = 1440.0
 DAYS_REMEMBERED = 28

@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from fleetsim.engine.events import end_phase, finish, open_decision, submit
 from fleetsim.engine.requests import next_release, release
-from fleetsim.engine.start import restart
 from fleetsim.jit import uncounted, uncounted_inline
+from fleetsim.simulation.events import end_phase, finish, open_decision, submit
+from fleetsim.simulation.start import restart
 
 __all__ = ["advance", "restart", "submit"]
 

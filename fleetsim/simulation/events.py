@@ -9,7 +9,6 @@ from typing import Any
 
 from fleetsim.dispatch import rules as dispatch
 from fleetsim.engine.commands import MOVE, SERVE
-from fleetsim.engine.legality import refusal
 from fleetsim.engine.legs import end_leg
 from fleetsim.engine.plugs import head_for_plug, unplug
 from fleetsim.engine.records import CHARGING, RETURN
@@ -18,6 +17,7 @@ from fleetsim.engine.requests import claim
 from fleetsim.engine.trucks import leave_idle, set_time
 from fleetsim.jit import compiled, uncounted, uncounted_inline
 from fleetsim.routing import rules as routing
+from fleetsim.simulation.legality import refusal
 
 PATIENCE = 2000  # decisions for each truck, with nothing served or released, before a run is given up
 

@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 
 from fleetsim.dispatch.charging import advice
 from fleetsim.engine.commands import CHARGE, Command
-from fleetsim.engine.legality import refusal
 from fleetsim.engine.legs import arc, leg_kwh, leg_minutes
 from fleetsim.engine.records import NONE, REQUEST, TRUCK
 from fleetsim.engine.state import VIEW
 from fleetsim.jit import compiled, entry_point, uncounted
 from fleetsim.scenario.model import Scenario
+from fleetsim.simulation.legality import refusal
 
 if TYPE_CHECKING:
-    from fleetsim.engine.simulation import Simulation
+    from fleetsim.simulation.stepper import Simulation
 
 _Truck, _Request = namedtuple("Truck", TRUCK.names or ()), namedtuple("Request", REQUEST.names or ())
 

@@ -9,11 +9,11 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from fleetsim.engine.figures import measure
 from fleetsim.engine.records import FIGURES
-from fleetsim.engine.scheduler import advance, restart, submit
 from fleetsim.engine.state import STATE, VIEW
 from fleetsim.jit import compiled, uncounted
+from fleetsim.simulation.figures import measure
+from fleetsim.simulation.scheduler import advance, restart, submit
 
 _ARGUMENTS = (VIEW, types.float64[::1], types.float64[::1], types.int64[:, ::1])
 _FUNCTION = types.FunctionType(types.int64(*_ARGUMENTS))

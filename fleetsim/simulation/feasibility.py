@@ -10,12 +10,12 @@ import numpy as np
 from fleetsim.dispatch.battery import can_carry, charger_in_reach
 from fleetsim.dispatch.charging import by_way_of_chargers
 from fleetsim.engine.records import NONE, REQUEST
-from fleetsim.engine.start import restart
 from fleetsim.engine.state import state_of
 from fleetsim.errors import InputError
 from fleetsim.jit import compiled
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.records import ANY_OTHER_CITY, CITY
+from fleetsim.simulation.start import restart
 
 
 @lru_cache(maxsize=1)

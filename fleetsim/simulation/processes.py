@@ -10,13 +10,13 @@ import simpy
 from numba import types
 
 from fleetsim.engine.chance import mix
-from fleetsim.engine.events import PATIENCE, end_phase, finish, open_decision
 from fleetsim.engine.requests import release
-from fleetsim.engine.simulation import Simulation
 from fleetsim.engine.state import STATE
 from fleetsim.engine.trucks import set_withdrawn
 from fleetsim.errors import InputError
 from fleetsim.jit import compiled, entry_point
+from fleetsim.simulation.events import PATIENCE, end_phase, finish, open_decision
+from fleetsim.simulation.stepper import Simulation
 
 Steps = Generator[simpy.Event, Any, None]
 Process = Callable[["World"], Steps]

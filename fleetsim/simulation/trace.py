@@ -3,7 +3,7 @@
 from typing import Any
 
 from fleetsim.engine.commands import CHARGE, MOVE, SERVE
-from fleetsim.engine.view import View
+from fleetsim.simulation.view import View
 
 
 def describe_decision(view: View, commands: Any) -> str:

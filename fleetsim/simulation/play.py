@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetsim.dispatch.feasibility import require_feasible
 from fleetsim.engine.commands import Command
-from fleetsim.engine.kernel import Kernel, replicate_kernel
-from fleetsim.engine.processes import Process, World
 from fleetsim.engine.records import FIGURES
-from fleetsim.engine.simulation import Simulation
-from fleetsim.engine.trace import describe_decision
-from fleetsim.engine.view import View
 from fleetsim.errors import ControllerError, InputError
-from fleetsim.plugins import ControllerSpec
 from fleetsim.scenario.model import Scenario
+from fleetsim.simulation.feasibility import require_feasible
+from fleetsim.simulation.kernel import Kernel, replicate_kernel
+from fleetsim.simulation.plugins import ControllerSpec
+from fleetsim.simulation.processes import Process, World
+from fleetsim.simulation.stepper import Simulation
+from fleetsim.simulation.trace import describe_decision
+from fleetsim.simulation.view import View
 
 Decide = Callable[[View], Any]
 ENGINES = ("simpy", "compiled")

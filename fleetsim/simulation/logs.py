@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fleetsim.engine.records import PHASES
-from fleetsim.engine.simulation import Simulation
+from fleetsim.simulation.stepper import Simulation
 
 
 def request_frame(simulation: Simulation) -> pd.DataFrame:

@@ -1,0 +1,1 @@
+"""Events, the two schedulers, what a controller sees, and playing one."""
