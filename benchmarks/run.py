@@ -1,4 +1,4 @@
-"""Print the tables of docs/performance.md, or those of the scripts that are named: run.py dispatch routing."""
+"""Print the tables of docs/performance.md: all, or the named ones, as in `run.py dispatch routing`."""
 
 import subprocess
 import sys

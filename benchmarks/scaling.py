@@ -1,4 +1,4 @@
-"""Every controller and interface at the usual size and ten times it, on generated cases that nothing was tuned on."""
+"""Every controller and interface at the usual size and ten times it, on cases not used for tuning."""
 
 import os
 import subprocess

@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "fleetsim"
-LAYERS = "travel scenario engine dispatch routing simulation choices training report experiments cli controllers".split()
+LAYERS = """travel scenario engine dispatch routing simulation choices training report experiments
+environments cli controllers""".split()
 
 
 def test_a_package_imports_only_earlier_ones():

@@ -1,4 +1,4 @@
-"""The cost of one command in one sampled future: `rebalance` plays on briefly, and coverage values the rest."""
+"""A command's cost in one sampled future: `rebalance` plays on briefly, and coverage values the rest."""
 
 import math
 from typing import Any
