@@ -11,7 +11,7 @@ _PUBLIC = {
     "train": "experiments.train",
     "reproduce": "experiments.reproduce",
     "check": "experiments.check",
-    "load_results": "experiments.results",
+    "load_results": "experiments.load",
     "load_scenario": "scenario.load",
     "Scenario": "scenario.model",
     "View": "simulation.view",

@@ -45,6 +45,25 @@ def write_json(path: Path, value: Any) -> None:
     write_text(path, json_text(value) + "\n")
 
 
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {error}. Write the results again.") from error
+
+
+def read_stored(path: Path, format: int, remedy: str) -> dict[str, Any]:
+    """A JSON file of ours, which must be in this version of its format."""
+    stored = read_json(path)
+    found = stored.get("format") if isinstance(stored, dict) else None
+    if found != format:
+        raise InputError(
+            f"{path} has format {found!r}, and this fleetsim reads format {format}. "
+            f"Use the version that wrote it, or {remedy}."
+        )
+    return stored
+
+
 def json_text(value: Any, indent: int | None = 2) -> str:
     return json.dumps(plain(value), indent=indent, allow_nan=False, default=str)
 

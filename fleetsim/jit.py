@@ -28,11 +28,6 @@ def compiled(function: Function) -> Function:
     return _jit(function, forceinline=False, _nrt=True)
 
 
-def inlined(function: Function) -> Function:
-    """As `compiled`, for small functions on the hot path."""
-    return _jit(function, forceinline=True, _nrt=True)
-
-
 def uncounted(function: Function) -> Function:
     """As `compiled`, without reference counting, whose atomic operations would outweigh the rules.
 
@@ -43,7 +38,7 @@ def uncounted(function: Function) -> Function:
 
 
 def uncounted_inline(function: Function) -> Function:
-    """Both `uncounted` and `inlined`."""
+    """As `uncounted`, for small functions on the hot path."""
     return _jit(function, forceinline=True, _nrt=False)
 
 
@@ -59,10 +54,12 @@ def entry_point(function: Any, *argument_types: Any) -> Callable[..., Any]:
 
 
 def _jit(function: Function, **options: bool) -> Function:
+    in_a_file = hasattr(sys.modules.get(function.__module__), "__file__")  # not so in a notebook
     shared_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_root() / _source_key(function.__module__))
+    if in_a_file:
+        numba.config.CACHE_DIR = str(_cache_root() / _source_key(function.__module__))
     try:
-        dispatcher = numba.njit(cache=True, error_model="numpy", **options)(function)
+        dispatcher = numba.njit(cache=in_a_file, error_model="numpy", **options)(function)
     finally:
         numba.config.CACHE_DIR = shared_folder
     # Left alone, Numba compiles a function again for int32 and for each constant that it is given.
@@ -94,7 +91,6 @@ def _source_key(name: str) -> str:
     imported = {resolve_name(found, module.__package__) for found in _FROM_IMPORT.findall(source)}
     imported |= {value.__name__ for value in vars(module).values() if isinstance(value, ModuleType)}
     # Packages are passed over: they hold no code, and name their own submodules.
-    ours = [
-        n for n in sorted(imported) if n.startswith("fleetsim.") and not hasattr(sys.modules[n], "__path__")
-    ]
+    loaded = sorted(other for other in imported if other.startswith("fleetsim.") and other in sys.modules)
+    ours = [other for other in loaded if not hasattr(sys.modules[other], "__path__")]
     return hashlib.sha256("".join([source, *map(_source_key, ours)]).encode()).hexdigest()[:16]

@@ -1,7 +1,6 @@
 """The examples in the manual run, page by page, in an empty folder."""
 
 import re
-import runpy
 import shlex
 from pathlib import Path
 
@@ -24,7 +23,7 @@ def blocks(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {"__name__": "__main__"}
+    names = {"__name__": "manual"}
     for language, code in blocks(page):
         if language == "sh":
             for command in code.splitlines():
@@ -33,8 +32,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
                 assert not ended.value.code, command
         elif file := re.match(r"# (\w+\.py)\n", code):
             Path(file[1]).write_text(code, encoding="utf-8")
-            if "fleetsim.jit" not in code:  # a compiled function needs a module that stays loaded
-                names.update(runpy.run_path(file[1], names))
+            exec(compile(code, file[1], "exec"), names)
         else:
             exec(compile(code, page.name, "exec"), names)
 

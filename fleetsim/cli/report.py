@@ -15,7 +15,8 @@ def command(
     ],
 ) -> None:
     """Show saved results, and write their report.html again."""
-    from fleetsim.experiments.results import REPORT, load_results
+    from fleetsim.experiments.load import load_results
+    from fleetsim.experiments.results import REPORT
 
     results = load_results(folder)
     results.report(folder / REPORT)

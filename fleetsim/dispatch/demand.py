@@ -9,12 +9,6 @@ from fleetsim.scenario.records import ANY_OTHER_CITY, HOURS_A_WEEK
 
 
 @uncounted
-def hour_at(view: Any, time: float) -> int:
-    """The row of `view.hours` that holds at this time."""
-    return int((view.rules.week_minute + time) // 60) % HOURS_A_WEEK
-
-
-@uncounted
 def draw(state: Any) -> None:
     """Plan the loads from now until demand stops."""
     view, rng = state.seen, state.demand_rng

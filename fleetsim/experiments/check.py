@@ -9,16 +9,18 @@ import numpy as np
 
 from fleetsim.errors import InputError
 from fleetsim.experiments.audit import audit
-from fleetsim.experiments.folder import MODEL, SUMMARY, read_json
-from fleetsim.experiments.results import Run, load_results
+from fleetsim.experiments.folder import SUMMARY
+from fleetsim.experiments.load import load_results
+from fleetsim.experiments.results import Run
 from fleetsim.experiments.specs import ControllerSource, ScenarioSource, code_file, split_settings
+from fleetsim.files import read_json
 from fleetsim.scenario.load import load_scenario
 from fleetsim.scenario.model import Scenario
 from fleetsim.scenario.records import SITE_KINDS
 from fleetsim.simulation.feasibility import require_feasible
 from fleetsim.simulation.logs import charge_frame, leg_frame, request_frame
 from fleetsim.simulation.play import play
-from fleetsim.simulation.plugins import ControllerSpec, controller_names
+from fleetsim.simulation.plugins import MODEL, ControllerSpec, controller_names
 
 _TRIAL_SCENARIOS = {"dispatch": "meuth-open", "routing": "ev10-a"}
 

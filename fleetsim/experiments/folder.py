@@ -1,6 +1,5 @@
 """A results folder. `summary.json` is written last, so a folder without it is unfinished."""
 
-import json
 import platform
 import shutil
 from importlib.metadata import version
@@ -8,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from fleetsim.errors import InputError
-from fleetsim.files import write_json
+from fleetsim.files import read_json, read_stored, write_json
+from fleetsim.simulation.plugins import MODEL
 
 FORMAT = 1
 SUMMARY = "summary.json"
 STUDY = "study.json"
-MODEL = "model.json"
 # In the order of removal: first what marks a result as whole.
 _FILES = (
     *(SUMMARY, MODEL, "report.html", "excerpts.json", "requests.csv", "legs.csv", "charges.csv"),
@@ -89,24 +88,10 @@ def heading(kind: str) -> dict[str, Any]:
     return {"format": FORMAT, "kind": kind, "versions": versions | {"python": platform.python_version()}}
 
 
-def read_json(path: Path) -> Any:
-    try:
-        return json.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {path}: {error}. Write the results again.") from error
-
-
 def read_summary(folder: Path) -> dict[str, Any]:
     path = folder / SUMMARY
     if not path.exists() and (folder / STUDY).exists():
         raise InputError(f"The study in {folder} is unfinished. Give its command again to resume it.")
     if not path.exists():
         raise InputError(f"{folder} has no {SUMMARY}. Name a folder that --out wrote to the end.")
-    summary = read_json(path)
-    found = summary.get("format") if isinstance(summary, dict) else None
-    if found != FORMAT:
-        raise InputError(
-            f"{path} has format {found!r}, and this fleetsim reads format {FORMAT}. "
-            "Use the version that wrote it, or write the results again."
-        )
-    return summary
+    return read_stored(path, FORMAT, "write the results again")

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 from fleetsim.experiments.cases import Case
 from fleetsim.experiments.conditions import Conditions
 from fleetsim.experiments.fingerprint import fingerprint
-from fleetsim.experiments.folder import MODEL
 from fleetsim.experiments.pieces import Failed, Player
 from fleetsim.experiments.progress import progress_bar
 from fleetsim.files import atomic
-from fleetsim.simulation.plugins import ControllerSpec
+from fleetsim.simulation.plugins import MODEL, ControllerSpec
 
 
 class Lesson(NamedTuple):

@@ -1,4 +1,4 @@
-"""What `run`, `bench` and `sweep` return, and how it is written to a folder and read back."""
+"""What `run`, `bench` and `sweep` return, and how it is written to a folder."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
@@ -7,13 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from fleetsim.experiments.folder import MODEL, SUMMARY, read_json, read_summary
+from fleetsim.experiments.folder import SUMMARY
 from fleetsim.files import json_text, plain, read_csv, write_csv, write_json, write_text
 from fleetsim.report import answers, tables, wording
 
 REPORT = "report.html"
-_EXCERPTS = "excerpts.json"
-_TEXT_COLUMNS = ("origin", "destination", "site", "purpose", "scenario", "controller", "cause")
+EXCERPTS = "excerpts.json"
 _CURVE_POINTS = 400
 
 Frames = Callable[[], Iterable[pd.DataFrame]]  # gives a table in parts, so that a long one is never whole
@@ -65,7 +64,7 @@ class Results:
 
     def write(self, folder: Path) -> None:
         """Fill a folder that `claim_folder` has made ready."""
-        write_text(folder / _EXCERPTS, json_text(self._excerpts, indent=None))
+        write_text(folder / EXCERPTS, json_text(self._excerpts, indent=None))
         for name, frames in self._frames.items():
             write_csv(folder / f"{name}.csv", frames())
         self.report(folder / REPORT)
@@ -141,32 +140,6 @@ class Study(Results):
     def replications(self) -> pd.DataFrame:
         """The figures of every single run."""
         return self._frame("replications")
-
-
-def load_results(folder: str | Path) -> Any:
-    """The Run or Study in a folder that `--out` wrote; for `train`, Results with the learning curves."""
-    folder = Path(folder)
-    if (folder / MODEL).exists() and not (folder / SUMMARY).exists():
-        from fleetsim.training.model import read_description
-
-        model = read_description(folder)
-        return Results(
-            {**model, "kind": "train"}, {}, lambda: {"curves": {model["controller"]: curves(folder)}}
-        )
-    summary = read_summary(folder)
-    if summary["kind"] == "reproduce":
-        from fleetsim.experiments.reproduction import Reproduction
-
-        return Reproduction(summary)
-
-    def reader(name: str) -> Frames:
-        return lambda: [read_csv(folder / f"{name}.csv", _TEXT_COLUMNS)]
-
-    names = ("requests", "legs", "charges", "rejected", "replications")
-    optional = ("charges", "rejected")
-    frames = {n: reader(n) for n in names if n not in optional or (folder / f"{n}.csv").exists()}
-    kind = Run if summary["kind"] == "run" else Study
-    return kind(summary, frames, lambda: read_json(folder / _EXCERPTS))
 
 
 def curves(model: Path) -> dict[str, list[float]]:

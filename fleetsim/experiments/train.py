@@ -12,15 +12,15 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 
 from fleetsim.errors import InputError
 from fleetsim.experiments.fingerprint import fingerprint, log_fingerprint
-from fleetsim.experiments.folder import MODEL, check_folder, claim_folder, heading
-from fleetsim.experiments.results import load_results
+from fleetsim.experiments.folder import check_folder, claim_folder, heading
+from fleetsim.experiments.load import load_results
 from fleetsim.experiments.specs import ControllerSource, ScenarioSource, scenario_overrides, split_settings
 from fleetsim.files import read_csv
 from fleetsim.scenario.fit import split_log
 from fleetsim.scenario.load import load_scenario
 from fleetsim.scenario.model import Scenario
 from fleetsim.seeds import replication_seeds
-from fleetsim.simulation.plugins import ControllerSpec
+from fleetsim.simulation.plugins import MODEL, ControllerSpec
 from fleetsim.training.learner import Learner
 from fleetsim.training.model import fit_of, read_description, save_model
 from fleetsim.training.session import CHECKPOINT, CURVES, Session, Watcher, require_same_plan

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from fleetsim.errors import InputError
 from fleetsim.experiments.fingerprint import log_fingerprint
-from fleetsim.experiments.folder import MODEL, read_json
+from fleetsim.files import read_json
 from fleetsim.scenario.fit import split_log
 from fleetsim.scenario.model import Scenario
-from fleetsim.simulation.plugins import ControllerSpec
+from fleetsim.simulation.plugins import MODEL, ControllerSpec
 
 _USUAL_SHARE = 0.5  # of a log, that `train` learns from
 

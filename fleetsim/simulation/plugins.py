@@ -16,6 +16,8 @@ from pydantic import BaseModel, ValidationError
 from fleetsim.errors import InputError, suggestion
 from fleetsim.scenario.model import Scenario
 
+MODEL = "model.json"  # marks a folder as a trained model, and names its learner
+
 
 @cache
 def _registered() -> dict[str, EntryPoint]:
@@ -152,7 +154,7 @@ def _named(name: str, scenario: Scenario) -> Any:
 
 def _learner_in(folder: Path) -> str:
     try:
-        return str(json.loads((folder / "model.json").read_bytes())["controller"])
+        return str(json.loads((folder / MODEL).read_bytes())["controller"])
     except (OSError, ValueError, LookupError, TypeError):
         raise InputError(
             f"{folder} holds no readable model.json. Give a folder that `fleetsim train` has finished, "

@@ -15,9 +15,9 @@ from fleetsim.choices.episodes import Episodes
 from fleetsim.choices.offer import WAIT, Offer
 from fleetsim.engine.commands import Command
 from fleetsim.errors import InputError
-from fleetsim.experiments.folder import MODEL, read_json
-from fleetsim.files import atomic, write_json
+from fleetsim.files import atomic, read_stored, write_json
 from fleetsim.scenario.model import Scenario
+from fleetsim.simulation.plugins import MODEL
 from fleetsim.simulation.view import View
 from fleetsim.training.guide import Guide
 from fleetsim.training.learner import Agent, Arrays, Learner
@@ -63,14 +63,7 @@ def save_model(folder: Path, description: dict[str, Any], weights: Arrays) -> di
 
 
 def read_description(folder: Path) -> dict[str, Any]:
-    description = read_json(folder / MODEL)
-    found = description.get("format") if isinstance(description, dict) else None
-    if found != FORMAT:
-        raise InputError(
-            f"{folder / MODEL} has format {found!r}, and this fleetsim reads format {FORMAT}. "
-            "Use the version that wrote it, or train the model again."
-        )
-    return description
+    return read_stored(folder / MODEL, FORMAT, "train the model again")
 
 
 def load_model(kind: type[Learner], folder: Path) -> "Trained":

@@ -1,0 +1,36 @@
+"""Reading a results folder back."""
+
+from pathlib import Path
+from typing import Any
+
+from fleetsim.experiments.folder import SUMMARY, read_summary
+from fleetsim.experiments.reproduction import Reproduction
+from fleetsim.experiments.results import EXCERPTS, Frames, Results, Run, Study, curves
+from fleetsim.files import read_csv, read_json
+from fleetsim.simulation.plugins import MODEL
+
+_TEXT_COLUMNS = ("origin", "destination", "site", "purpose", "scenario", "controller", "cause")
+
+
+def load_results(folder: str | Path) -> Any:
+    """The Run or Study in a folder that `--out` wrote; for `train`, Results with the learning curves."""
+    folder = Path(folder)
+    if (folder / MODEL).exists() and not (folder / SUMMARY).exists():
+        from fleetsim.training.model import read_description
+
+        model = read_description(folder)
+        return Results(
+            {**model, "kind": "train"}, {}, lambda: {"curves": {model["controller"]: curves(folder)}}
+        )
+    summary = read_summary(folder)
+    if summary["kind"] == "reproduce":
+        return Reproduction(summary)
+
+    def reader(name: str) -> Frames:
+        return lambda: [read_csv(folder / f"{name}.csv", _TEXT_COLUMNS)]
+
+    names = ("requests", "legs", "charges", "rejected", "replications")
+    optional = ("charges", "rejected")
+    frames = {n: reader(n) for n in names if n not in optional or (folder / f"{n}.csv").exists()}
+    kind = Run if summary["kind"] == "run" else Study
+    return kind(summary, frames, lambda: read_json(folder / EXCERPTS))
