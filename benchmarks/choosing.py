@@ -30,7 +30,7 @@ NETWORKS = ("hdp", "hybrid", "ddqn", "drqn")
 
 
 def trained(scenario, name, models):
-    """The model's folder, and what training it took. One dispatch network serves all fleets with no battery."""
+    """The model's folder, and what training it took. A dispatch network fits any fleet."""
     source = "meuth" if name in NETWORKS and scenario.problem == "dispatch" else scenario.name
     folder = models / source / f"{name}-0"
     if not (folder / MODEL).is_file():

@@ -21,7 +21,8 @@ from fleetsim.simulation.legality import refusal
 if TYPE_CHECKING:
     from fleetsim.simulation.stepper import Simulation
 
-_Truck, _Request = namedtuple("Truck", TRUCK.names or ()), namedtuple("Request", REQUEST.names or ())
+_Truck: Any = namedtuple("Truck", TRUCK.names or ())
+_Request: Any = namedtuple("Request", REQUEST.names or ())
 
 
 class View:
