@@ -21,8 +21,8 @@ from fleetsim.simulation.legality import refusal
 if TYPE_CHECKING:
     from fleetsim.simulation.stepper import Simulation
 
-_Truck: Any = namedtuple("Truck", TRUCK.names or ())
-_Request: Any = namedtuple("Request", REQUEST.names or ())
+Truck = namedtuple("Truck", TRUCK.names or ())  # type: ignore[misc]
+Request = namedtuple("Request", REQUEST.names or ())  # type: ignore[misc]
 
 
 class View:
@@ -66,10 +66,10 @@ class View:
         return self._rng
 
     def truck(self, number: int) -> Any:
-        return _Truck._make(self.trucks.item(number))
+        return Truck._make(self.trucks.item(number))
 
     def request(self, number: int) -> Any:
-        return _Request._make(self.requests.item(number))
+        return Request._make(self.requests.item(number))
 
     def minutes_to(self, truck: int, request: int) -> float:
         """From now until the truck could be at the request's origin, once it has done what it is doing."""
