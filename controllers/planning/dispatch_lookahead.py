@@ -34,7 +34,7 @@ class Lookahead(Settings):
     """Plays the close calls of `rebalance` out on sampled futures."""
 
     samples: int = Field(96, ge=HEAT, le=100_000)  # of one option at one decision, at most
-    horizon_trips: float = Field(0.75, gt=0)
+    horizon_trips: float = Field(0.9, gt=0)
     jitter: float = Field(0.15, gt=0)
 
     def kernel(self, scenario: Scenario) -> Kernel:
@@ -52,16 +52,14 @@ def _lookahead(view: Any, constants: Any, memory: Any, commands: Any) -> int:
     # Each request earns the same work, whatever the scenario's size. In debt, the rule decides alone.
     samples, earned = int(constants[-2]), WORK_A_SAMPLE * constants[-2]
     memory[-1] = max(memory[-1], (view.clock.released - SAVINGS) * earned)  # the work done so far
-    reserve = 0 if view.clock.waiting else SAVINGS / 2  # the choice of a truck matters more than a move
-    spare = view.clock.released - memory[-1] / earned - reserve
-    if spare < 0:
+    savings = view.clock.released - memory[-1] / earned
+    if savings < 0:
         return count
-    minutes = min(constants[-1], MOST_LOADS_AHEAD / zones.busy) * zones.trip
+    # The tighter the budget, the closer a call must be and the shorter its race: that gains the most.
     work = _work_of_a_decision(view, zones)
-    most = (
-        (0.5 + 0.15 * spare) * earned / work
-    )  # on a tight budget, many short races gain more than a few long
-    count, decisions = _reconsider(view, constants, memory, commands, count, samples, minutes, most)
+    votes, most = POLLS / 2 + savings, (0.2 + 0.1 * savings) * earned / work
+    minutes = min(constants[-1], MOST_LOADS_AHEAD / zones.busy) * zones.trip
+    count, decisions = _reconsider(view, constants, memory, commands, count, samples, minutes, votes, most)
     memory[-1] += decisions * work
     return count
 
@@ -82,14 +80,18 @@ def _reconsider(
     count: int,
     samples: int,
     minutes: float,
+    votes: float,
     most: float,
 ) -> tuple[int, int]:
-    """The count of commands, and of the rule's decisions that it took, which stops soon after `most`."""
+    """Race if the rule's answer polls under `votes`, for about `most` of the rule's decisions.
+
+    Returns the count of commands, and of those decisions.
+    """
     options = np.zeros(POLLS + 1, OPTION)
     _vote(options, 0, commands, count)
     found = _poll(view, constants[_RULE : 2 * _RULE], memory, commands, options)
     place, decisions = 0, 0
-    if found > 1:
+    if found > 1 and options[0].votes < votes:
         costs, spare, rule = np.empty((found, samples)), np.empty(1, COVER), constants[:_RULE]
         sample = new_sample(view)
         place, decisions = _race(sample, view, minutes, options, costs, most, rule, memory, commands, spare)
