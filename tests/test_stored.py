@@ -1,4 +1,4 @@
-"""What a released fleetsim stored must open whole in every later one. Never rewrite tests/stored: add to it."""
+"""What a release stored must open whole in every later one. Add to tests/stored; never rewrite it."""
 
 import json
 import shutil
